@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.18...4.0)
+project(ecokern LANGUAGES CXX)
+
+option(ECOKERN_OPENMP "Use threads when the compiler has OpenMP" ON)
+option(ECOKERN_WERROR "Treat compiler warnings as errors" OFF)
+option(ECOKERN_PYTHON "Build the Python extension" ${SKBUILD})
+option(ECOKERN_TESTS "Build the native tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+function(ecokern_set_flags target)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  if(NOT MSVC)
+    # Without contraction every vector width rounds alike. Nothing reads errno or the
+    # floating-point flags, and saying so lets loops with selects vectorise.
+    target_compile_options(${target} PRIVATE
+      -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
+      -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${ECOKERN_WERROR}>:-Werror>)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # This pass merges the turns of an outer loop and leaves the inner one scalar.
+    target_compile_options(${target} PRIVATE -fno-loop-unroll-and-jam)
+  endif()
+endfunction()
+
+add_library(ecokern STATIC
+  cpp/src/runtime/parallel.cpp
+  cpp/src/richness/accumulation.cpp
+  cpp/src/richness/cells.cpp
+  cpp/src/richness/incidence.cpp
+  cpp/src/richness/largest_bin.cpp
+  cpp/src/richness/occupancy.cpp
+  cpp/src/richness/phi.cpp
+  cpp/src/richness/phi_table.cpp
+  cpp/src/richness/recurrence.cpp
+  cpp/src/richness/saddle_point.cpp)
+add_library(ecokern::ecokern ALIAS ecokern)
+target_compile_features(ecokern PUBLIC cxx_std_17)
+target_include_directories(ecokern
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+  PRIVATE cpp/src)
+ecokern_set_flags(ecokern)
+
+if(ECOKERN_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(ecokern PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+if(ECOKERN_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS
+    cpp/bindings/module.cpp
+    cpp/bindings/phi.cpp
+    cpp/bindings/accumulation.cpp)
+  target_link_libraries(_core PRIVATE ecokern)
+  ecokern_set_flags(_core)
+  install(TARGETS _core LIBRARY DESTINATION ecokern)
+endif()
+
+if(ECOKERN_TESTS)
+  enable_testing()
+  add_executable(test_runtime tests/native/test_runtime.cpp)
+  target_include_directories(test_runtime PRIVATE cpp/src)
+  target_link_libraries(test_runtime PRIVATE ecokern)
+  ecokern_set_flags(test_runtime)
+  add_test(NAME runtime COMMAND test_runtime)
+endif()

@@ -1,0 +1,87 @@
+// Memory for kernels that last milliseconds. First touching fresh memory a small page at a time
+// can cost more than computing what goes in it, so large blocks ask for huge pages, as NumPy's do.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "ecokern/core.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace ecokern {
+
+constexpr std::size_t kHugePage = std::size_t{1} << 21U;
+
+/// Asks for huge pages in a block, and returns how far into it the first one starts.
+inline std::size_t ask_for_huge_pages(void* block, [[maybe_unused]] std::size_t bytes) {
+  const std::size_t gap = (0U - reinterpret_cast<std::uintptr_t>(block)) % kHugePage;
+#ifdef MADV_HUGEPAGE
+  if (bytes > gap) madvise(static_cast<std::byte*>(block) + gap, bytes - gap, MADV_HUGEPAGE);
+#endif
+  return gap;
+}
+
+/// An empty vector with room for `capacity` values.
+template <class T>
+std::vector<T> large_vector(Index capacity) {
+  std::vector<T> values;
+  const bool is_large = capacity * sizeof(T) >= kHugePage;
+  values.reserve(capacity + (is_large ? kHugePage / sizeof(T) : 0));
+  if (is_large) ask_for_huge_pages(values.data(), values.capacity() * sizeof(T));
+  return values;
+}
+
+struct Release {
+  bool from_heap = true;
+  template <class T>
+  void operator()(T* values) const {
+    if (from_heap) delete[] values;
+  }
+};
+
+/// Uninitialised numbers. They must not outlive the arena that they came from.
+template <class T>
+using Buffer = std::unique_ptr<T[], Release>;  // NOLINT(*-c-arrays)
+
+template <class T>
+Buffer<T> heap_buffer(Index size) {
+  return Buffer<T>(new T[size]);
+}
+
+/// Hands out one block in order, from any thread, and then turns to the heap. The block is never
+/// reused, so it is kept small.
+class Arena {
+ public:
+  explicit Arena(Index expected_bytes) {
+    const std::size_t pages = std::min<std::size_t>(expected_bytes / kHugePage, kMaxPages);
+    if (pages == 0) return;
+    end_ = (pages + 2) * kHugePage;
+    block_ = heap_buffer<std::byte>(static_cast<Index>(end_));
+    next_ = ask_for_huge_pages(block_.get(), end_);
+  }
+
+  template <class T>
+  Buffer<T> take(Index size) {
+    const std::size_t bytes = (size * sizeof(T) + kLine - 1) / kLine * kLine;
+    const std::size_t start = next_.fetch_add(bytes);
+    if (start + bytes > end_) return heap_buffer<T>(size);
+    return Buffer<T>(reinterpret_cast<T*>(block_.get() + start), Release{false});
+  }
+
+ private:
+  static constexpr std::size_t kMaxPages = 12;
+  static constexpr std::size_t kLine = 64;
+
+  Buffer<std::byte> block_;
+  std::atomic<std::size_t> next_{0};
+  std::size_t end_ = 0;
+};
+
+}  // namespace ecokern

@@ -1,0 +1,67 @@
+// Random streams that give the same numbers on every platform.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "ecokern/core.hpp"
+
+namespace ecokern {
+
+/// Blackman and Vigna's xoshiro256++. A stream belongs to a replicate, never to a thread.
+class Stream {
+ public:
+  Stream(std::uint64_t seed, Index replicate) {
+    std::uint64_t counter = split_mix(seed) ^ static_cast<std::uint64_t>(replicate);
+    counter = split_mix(counter);
+    for (std::uint64_t& word : state_) word = split_mix(counter);
+  }
+
+  std::uint64_t next() {
+    auto& [a, b, c, d] = state_;
+    const std::uint64_t result = rotate(a + d, 23) + a;
+    const std::uint64_t shifted = b << 17U;
+    c ^= a;
+    d ^= b;
+    b ^= c;
+    a ^= d;
+    c ^= shifted;
+    d = rotate(d, 45);
+    return result;
+  }
+
+  /// Uniform on [0, bound), by Lemire's multiplication with rejection.
+  std::uint32_t below(std::uint32_t bound) {
+    while (true) {
+      const std::uint64_t product = (next() >> 32U) * bound;
+      const auto fraction = static_cast<std::uint32_t>(product);
+      if (fraction >= bound || fraction >= (0U - bound) % bound) {
+        return static_cast<std::uint32_t>(product >> 32U);
+      }
+    }
+  }
+
+  template <class T>
+  void shuffle(Span<T> values) {
+    for (Index i = values.size(); i > 1; --i) {
+      std::swap(values[i - 1], values[below(static_cast<std::uint32_t>(i))]);
+    }
+  }
+
+ private:
+  static std::uint64_t rotate(std::uint64_t x, unsigned bits) {
+    return (x << bits) | (x >> (64U - bits));
+  }
+
+  static std::uint64_t split_mix(std::uint64_t& counter) {
+    std::uint64_t z = counter += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31U);
+  }
+
+  std::array<std::uint64_t, 4> state_{};
+};
+
+}  // namespace ecokern
