@@ -1,0 +1,3 @@
+from ecokern.cli import main
+
+main()

@@ -1,0 +1,16 @@
+"""The command line. A command imports what it needs only when it runs, so help is instant."""
+
+import click
+
+from ecokern import __version__
+from ecokern.cli.phi import phi
+from ecokern.cli.richness import richness
+from ecokern.cli.taylor import taylor
+
+main = click.Group(
+    "ecokern",
+    commands=[richness, phi, taylor],
+    help="Fast, tested kernels for quantitative ecology.",
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+click.version_option(__version__, prog_name="ecokern")(main)

@@ -1,0 +1,53 @@
+"""The argument, options and opening lines of the commands that read a community table."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ecokern.cli._command import stack
+
+if TYPE_CHECKING:
+    from ecokern._community import Community
+
+community_options = stack(
+    click.argument("file", type=click.Path(dir_okay=False, allow_dash=True)),
+    click.option("--site-column", help="The column of quadrat names, or 'none'."),
+    click.option("--species-column", help="The column of species names in a long table."),
+    click.option("--count-column", help="The column of counts in a long table, or 'none'."),
+    click.option("--n-sampled", type=int, help="Quadrats sampled, if the file omits empty ones."),
+    click.option(
+        "--missing",
+        type=click.Choice(["error", "zero", "drop"]),
+        default="error",
+        help="Refuse missing counts, read them as zero, or drop their quadrats.",
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--encoding", default="utf-8", help="The file's text encoding."),
+)
+
+
+def read(
+    file: str, n_sampled: int | None, encoding: str, **options: Any
+) -> "tuple[Community, list[str], dict[str, Any]]":
+    """The table, and what was read: as lines for people and as a record."""
+    from ecokern.io._community import load_community
+    from ecokern.io._counts import Options
+
+    table = load_community(file, Options(**options), n_sampled, encoding)
+    community = table.community
+    n_species = len(community.species_labels)
+    lines = [f"Read {file}: {table.n_listed:,} quadrats x {n_species:,} species ({table.layout})"]
+    if table.set_aside:
+        lines.append(f"Set aside: {'; '.join(table.set_aside)}")
+    if community.n_sites > table.n_listed:
+        lines.append(f"Added {community.n_sites - table.n_listed:,} empty quadrats")
+    elif table.layout == "long" and n_sampled is None:
+        lines.append("If more were sampled and found empty, give the number with --n-sampled.")
+    record = {
+        "file": file,
+        "layout": table.layout,
+        "quadrats_listed": table.n_listed,
+        "species_listed": n_species,
+        "set_aside": table.set_aside,
+    }
+    return community, [*lines, ""], {"read": record}

@@ -1,0 +1,112 @@
+"""Community tables: which layout a file has, and the table that it stands for."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from ecokern._checks import one_of, whole_number
+from ecokern._community import Community
+from ecokern._errors import EcokernWarning, InputError
+from ecokern.io._counts import MISSING_RULES, Options
+from ecokern.io._grid import FilePath, read_grid
+from ecokern.io._long import find_long_columns, read_long
+from ecokern.io._wide import read_wide
+
+# A long file can stand for far more cells than it has rows. Above this, the frame is sparse.
+_MOST_DENSE_CELLS = 10**8
+_MOST_QUADRATS = 10**7
+
+
+@dataclass(frozen=True)
+class CommunityFile:
+    """A table, and what its reader should be told about it."""
+
+    community: Community
+    layout: str
+    n_listed: int
+    set_aside: list[str]
+
+
+def read_community(
+    path: FilePath,
+    *,
+    site_column: str | None = None,
+    species_column: str | None = None,
+    count_column: str | None = None,
+    n_sampled: int | None = None,
+    missing: str = "error",
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+) -> pd.DataFrame:
+    """Read a wide or long CSV or TSV file as a table of sites x species.
+
+    Labels stay text. Whatever is set aside (titles, totals, coordinates, notes) is named in a
+    warning and in ``attrs["set_aside"]``.
+
+    Parameters
+    ----------
+    path : path-like
+        It may end in .gz. "-" is standard input.
+    site_column, species_column, count_column : str, optional
+        For columns with unusual names. A species column makes the table long. "none" says that
+        a wide table has no site column, or that a long one has a row per individual.
+    n_sampled : int, optional
+        How many quadrats were sampled. Those that the file does not list are added as empty.
+    missing : {"error", "zero", "drop"}
+        What to do about NA, -9999, and blanks in a table that also has zeros: raise, read them as
+        zero, or drop their sites. Blanks in a table without zeros are zeros.
+    decimal : {".", ","}, optional
+        Needed only where a number such as 1,234 could be read either way.
+    encoding : str
+    """
+    options = Options(site_column, species_column, count_column, missing, decimal)
+    file = load_community(path, options, n_sampled, encoding)
+    if file.set_aside:
+        warnings.warn(
+            f"{path}: set aside {'; '.join(file.set_aside)}", EcokernWarning, stacklevel=2
+        )
+    frame = _to_frame(file.community)
+    frame.attrs["set_aside"] = file.set_aside
+    return frame
+
+
+def load_community(
+    path: FilePath, options: Options, n_sampled: int | None, encoding: str
+) -> CommunityFile:
+    one_of("missing", options.missing, MISSING_RULES)
+    one_of("decimal", options.decimal or ".", (".", ","))
+    try:
+        grid = read_grid(path, encoding)
+        columns = find_long_columns(grid, options)
+        community = read_long(grid, columns, options) if columns else read_wide(grid, options)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+    n_listed = community.n_sites
+    if n_sampled is not None:
+        extra = whole_number("n_sampled", n_sampled, n_listed, _MOST_QUADRATS) - n_listed
+        empty = pd.Index(
+            [f"(empty {i + 1})" for i in range(extra)], name=community.site_labels.name
+        )
+        community = replace(community, site_labels=community.site_labels.astype(str).append(empty))
+    return CommunityFile(community, "long" if columns else "wide", n_listed, grid.set_aside)
+
+
+def _to_frame(community: Community) -> pd.DataFrame:
+    values = community.values
+    if (values == np.floor(values)).all():
+        values = values.astype(np.int64)
+    index, columns = community.site_labels, community.species_labels
+    shape = (len(index), len(columns))
+    if shape[0] * shape[1] > _MOST_DENSE_CELLS:
+        from scipy import sparse
+
+        matrix = sparse.csc_matrix((values, community.sites, community.offsets), shape=shape)
+        frame: pd.DataFrame = cast(Any, pd.DataFrame.sparse).from_spmatrix(matrix, index, columns)
+        return frame if values.dtype.kind == "i" else frame.fillna(0)
+    table = np.zeros(shape, dtype=values.dtype, order="F")
+    table[community.sites, community.species] = values
+    return pd.DataFrame(table, index=index, columns=columns, copy=False)

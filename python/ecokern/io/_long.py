@@ -1,0 +1,160 @@
+"""Long tables: a row per site and species, or per individual."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ecokern._checks import Floats, Integers
+from ecokern._community import Community
+from ecokern._errors import InputError
+from ecokern.io._counts import Options, note_dropped, read_counts
+from ecokern.io._grid import Grid, listed
+from ecokern.io._numbers import looks_numeric
+from ecokern.io._roles import Role, role_of
+
+
+@dataclass(frozen=True)
+class LongColumns:
+    """Without a site column the file is one pooled sample; without counts a row counts one."""
+
+    site: int | None
+    species: int
+    count: int | None
+    status: int | None
+
+
+def find_long_columns(grid: Grid, options: Options) -> LongColumns | None:
+    """The columns of a long table, or None if the table is wide."""
+    roles = [role_of(name) for name in grid.header]
+
+    def having(role: Role) -> list[int]:
+        return [j for j, own in enumerate(roles) if own is role]
+
+    def choose(role: Role, name: str | None, option: str) -> int | None:
+        if name is not None:
+            return None if name == "none" else grid.find(name, option)
+        if len(found := having(role)) > 1:
+            names, flag = listed([repr(grid.header[j]) for j in found]), option.replace("_", "-")
+            raise InputError(f"choose among the columns {names} with --{flag} ({option}=)")
+        return found[0] if found else None
+
+    if options.species_column is None:
+        if not having(Role.SPECIES):
+            return None
+        has_sites = bool(having(Role.SITE) or options.site_column)
+        has_counts = bool(having(Role.COUNT) or options.count_column)
+        coded = all(map(looks_numeric, grid.distinct(having(Role.SPECIES)[0])))
+        if not ((has_sites and (has_counts or not coded)) or (has_counts and len(roles) == 2)):
+            return None
+
+    species = choose(Role.SPECIES, options.species_column, "species_column")
+    if species is None:
+        return None
+    site = choose(Role.SITE, options.site_column, "site_column")
+    count = choose(Role.COUNT, options.count_column, "count_column")
+    unknown = [
+        j for j, role in enumerate(roles) if role is None and j not in (site, species, count)
+    ]
+    if site is None and options.site_column is None and unknown:
+        raise InputError("name the column of sites with --site-column (site_column=), or say none")
+    if count is None and options.count_column is None:
+        _refuse_possible_counts(grid, unknown + having(Role.TOTAL))
+    return LongColumns(site, species, count, next(iter(having(Role.STATUS)), None))
+
+
+def read_long(grid: Grid, columns: LongColumns, options: Options) -> Community:
+    """Rows of one site and species add up. A row without a species lists an empty quadrat."""
+    _set_aside_others(grid, columns)
+    if columns.site is None:
+        site, site_labels = np.zeros(len(grid.lines), dtype=np.int64), pd.Index(["all"])
+    else:
+        site, site_labels = _factorize(grid, columns.site)
+        if "" in site_labels:
+            blank = int(np.argmax(site_labels[site] == ""))
+            raise InputError(
+                f"{grid.where(blank, columns.site)} is blank: every row needs its site"
+            )
+
+    named = grid.column(columns.species) != ""
+    _refuse_unnamed(grid, columns, ~named)
+    grid.keep_rows(named)
+    if not named.any():
+        raise InputError(f"column '{grid.header[columns.species]}' names no species")
+    site = site[named]
+    species, species_labels = _factorize(grid, columns.species)
+    counts = _row_counts(grid, columns, options)
+
+    complete = np.ones(len(site_labels), dtype=bool)
+    complete[site[np.isnan(counts)]] = False
+    note_dropped(grid, site_labels[~complete].tolist(), len(site_labels))
+    n_sites = int(complete.sum())
+    kept = complete[site] & (counts > 0)
+    cell = species[kept] * n_sites + (np.cumsum(complete) - 1)[site[kept]]
+    cells, position = np.unique(cell, return_inverse=True)
+    return Community(
+        offsets=np.searchsorted(cells, np.arange(len(species_labels) + 1) * n_sites),
+        sites=(cells % n_sites).astype(np.int32),
+        values=np.bincount(position, counts[kept]),
+        site_labels=site_labels[complete],
+        species_labels=species_labels.rename(None),
+    )
+
+
+def _refuse_possible_counts(grid: Grid, candidates: list[int]) -> None:
+    for j in candidates:
+        if grid.header[j] and (texts := grid.distinct(j)) and all(map(looks_numeric, texts)):
+            raise InputError(
+                f"column '{grid.header[j]}' may hold the counts: use --count-column "
+                f"'{grid.header[j]}' (count_column=), or --count-column none if each row is one "
+                "individual"
+            )
+
+
+def _set_aside_others(grid: Grid, columns: LongColumns) -> None:
+    used = (columns.site, columns.species, columns.count, columns.status)
+    if others := [repr(name) for j, name in enumerate(grid.header) if j not in used and name]:
+        grid.set_aside.append(f"column {listed(others)}")
+    for j in (columns.site, columns.species):
+        if j is None:
+            continue
+        names = [x for x in grid.distinct(j) if x == grid.header[j] or role_of(x) is Role.TOTAL]
+        if names:
+            grid.keep_rows(~np.isin(grid.column(j), names))
+            grid.set_aside.extend(f"row '{name}'" for name in names)
+
+
+def _factorize(grid: Grid, j: int) -> tuple[Integers, pd.Index]:
+    """Each row's position among the labels. Labels that look the same are the same."""
+    position, codes = pd.factorize(grid.codes[:, j])
+    labels = grid.texts[codes]
+    looks = [" ".join(unicodedata.normalize("NFKC", label).split()) for label in labels]
+    merged, distinct = pd.factorize(np.array(looks, dtype=object))
+    spellings: dict[str, str] = {}
+    for label in distinct:
+        if (first := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+            raise InputError(
+                f"'{first}' and '{label}' in column '{grid.header[j]}' differ only in letter case "
+                "or a full stop: spell them alike if they are one, or further apart if they are two"
+            )
+    firsts = labels[np.unique(merged, return_index=True)[1]]
+    return merged[position], pd.Index(firsts.tolist(), name=grid.header[j])
+
+
+def _refuse_unnamed(grid: Grid, columns: LongColumns, unnamed: np.ndarray) -> None:
+    for i in np.flatnonzero(unnamed).tolist():
+        if columns.count is not None and grid.text(i, columns.count).strip("0.,"):
+            raise InputError(f"{grid.where(i, columns.species)} is blank, but the row has a count")
+
+
+def _row_counts(grid: Grid, columns: LongColumns, options: Options) -> Floats:
+    present = np.ones(len(grid.lines), dtype=bool)
+    if columns.status is not None:
+        present = np.array([text.casefold() != "absent" for text in grid.column(columns.status)])
+    counts = present.astype(np.float64)
+    if columns.count is not None and present.any():
+        grid.keep_rows(present)
+        found = read_counts(grid, [columns.count], columns.site, options, blanks_may_be_zero=False)
+        counts[present] = found[:, 0]
+    return counts

@@ -1,0 +1,1 @@
+"""Every figure. Results reach these through their `plot` methods."""
