@@ -1,0 +1,124 @@
+// The parts of the runtime that Python cannot reach, and the library as C++ callers see it.
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <iostream>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include "ecokern/richness.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/random.hpp"
+#include "runtime/special.hpp"
+#include "runtime/vector.hpp"
+
+namespace {
+
+using namespace ecokern;
+
+template <class Error, class Call>
+bool throws(Call call) {
+  try {
+    call();
+  } catch (const Error&) {
+    return true;
+  }
+  return false;
+}
+
+bool within_ulps(double value, double expected, double ulps) {
+  return std::abs(value - expected) <= ulps * 0x1p-52 * std::abs(expected);
+}
+
+bool exp_and_log_match_libm() {
+  Stream stream(1, 0);
+  for (int i = 0; i < 1'000'000; ++i) {
+    const double unit = static_cast<double>(stream.next()) * 0x1p-63 - 1;
+    const double x = unit * (i % 2 == 0 ? 707 : 0.01);
+    const double y = std::exp(x);
+    if (!within_ulps(vector::exp(x), y, 2) || !within_ulps(vector::log(y), std::log(y), 2)) {
+      return false;
+    }
+  }
+  return vector::exp(0) == 1 && vector::log(1) == 0 && vector::exp(kImpossible) == 0;
+}
+
+bool log_factorial_matches_a_sum() {
+  long double sum = 0;
+  for (Index n = 2; n < 200; ++n) {
+    sum += std::log(static_cast<long double>(n));
+    if (!within_ulps(log_factorial(n), static_cast<double>(sum), 16)) return false;
+  }
+  return log_factorial(0) == 0;
+}
+
+bool the_first_draws_of_neighbouring_streams_are_uniform() {
+  std::vector<double> counts(100);
+  for (Index r = 0; r < 100'000; ++r)
+    ++counts[10 * Stream(7, r).below(10) + Stream(8, r).below(10)];
+  double chi_squared = 0;
+  for (const double count : counts) chi_squared += (count - 1000) * (count - 1000) / 1000;
+  return chi_squared > 60 && chi_squared < 150;  // 99 degrees of freedom
+}
+
+bool every_iteration_runs_once() {
+  std::vector<int> visits(100'003);
+  parallel_for(100'003, {}, [&](Index i) { ++visits[i]; });
+  return std::all_of(visits.begin(), visits.end(), [](int n) { return n == 1; });
+}
+
+bool an_exception_keeps_its_type() {
+  return throws<std::out_of_range>([] {
+    parallel_for(1000, {}, [](Index i) {
+      if (i == 777) throw std::out_of_range("777");
+    });
+  });
+}
+
+bool a_throwing_progress_report_cancels() {
+  std::atomic<int> done{0};
+  const Execution cancel{0, [](double) { throw std::range_error("stop"); }};
+  const bool thrown = throws<std::range_error>([&] {
+    parallel_for(100'000, cancel, [&](Index) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      ++done;
+    });
+  });
+  return thrown && done < 100'000;
+}
+
+bool a_nested_loop_starts_no_threads() {
+  std::atomic<int> threads{0};
+  parallel_for(8, {}, [&](Index) { threads += thread_count(); });
+  return threads == 8;
+}
+
+bool kernels_work_and_check_their_arguments() {
+  using namespace richness;
+  const std::vector<Moments> species{{4, 1.5, 2.25}};
+  const std::vector<Index> offsets{0, 1};
+  const std::vector<std::int32_t> outside{5};
+  return within_ulps(phi(species)[0], 4.0 / 3, 4) && throws<InputError>([] { phi_table(0, 5); }) &&
+         throws<InputError>([&] { accumulation({3, offsets, outside}); });
+}
+
+}  // namespace
+
+int main() {
+  int failures = 0;
+  const auto check = [&](const char* name, bool passed) {
+    if (!passed) std::cerr << "failed: " << name << '\n';
+    failures += passed ? 0 : 1;
+  };
+  check("exp and log", exp_and_log_match_libm());
+  check("log factorial", log_factorial_matches_a_sum());
+  check("streams", the_first_draws_of_neighbouring_streams_are_uniform());
+  check("iterations", every_iteration_runs_once());
+  check("exceptions", an_exception_keeps_its_type());
+  check("cancellation", a_throwing_progress_report_cancels());
+  check("nesting", a_nested_loop_starts_no_threads());
+  check("kernels", kernels_work_and_check_their_arguments());
+  return failures;
+}

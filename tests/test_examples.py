@@ -1,0 +1,43 @@
+"""Examples in docstrings, in the manual and in examples/ run and give what they show."""
+
+import doctest
+import importlib
+import pkgutil
+import runpy
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+
+import ecokern as ek
+
+
+def test_docstrings():
+    names = [m.name for m in pkgutil.walk_packages(ek.__path__, "ecokern.")]
+    results = [doctest.testmod(importlib.import_module(x)) for x in names if "__main__" not in x]
+    assert sum(result.attempted for result in results) > 15
+    assert not any(result.failed for result in results)
+
+
+@pytest.mark.filterwarnings("ignore::ecokern.EcokernWarning")
+def test_manual(root, monkeypatch):
+    monkeypatch.chdir(root)
+    pages = [root / "README.md", *(root / "docs").glob("*.md")]
+    results = [doctest.testfile(str(x), module_relative=False, encoding="utf-8") for x in pages]
+    assert sum(result.attempted for result in results) > 10
+    assert not any(result.failed for result in results)
+
+
+def test_the_example_file_is_what_our_generator_writes(root, tmp_path):
+    runpy.run_path(shutil.copy(root / "examples" / "make_forest.py", tmp_path))
+    assert (tmp_path / "forest.csv").read_text() == (root / "examples" / "forest.csv").read_text()
+
+
+def test_the_study_of_six_populations(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["six_populations.py", str(tmp_path)])
+    runpy.run_path(str(root / "examples" / "six_populations.py"), run_name="__main__")
+    assert len(list(tmp_path.glob("*.png"))) == 4
+    curves = pd.read_csv(tmp_path / "curves.csv").query("q >= 20")
+    assert curves["population"].nunique() == 6
+    assert curves["estimated, true f"].between(170, 230).all()

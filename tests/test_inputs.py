@@ -1,0 +1,116 @@
+"""Every form of a table means the same, and every result behaves the same."""
+
+import dataclasses
+import pickle
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import ecokern as ek
+
+TABLE = np.random.default_rng(0).poisson(np.geomspace(0.05, 60, 30), (12, 30))
+
+
+def split_entries(table):
+    """Repeated entries whose sums do not fit their type, and a stored zero."""
+    rows, columns = np.indices(table.shape).reshape(2, -1)
+    halves = np.r_[table.ravel() // 2, table.ravel() - table.ravel() // 2].astype(np.int8)
+    return sparse.coo_array((halves, (np.tile(rows, 2), np.tile(columns, 2))), shape=table.shape)
+
+
+FORMS = {
+    "lists": np.ndarray.tolist,
+    "uint8": lambda x: x.astype(np.uint8),
+    "float16": lambda x: x.astype(np.float16),
+    "big-endian": lambda x: x.astype(">i4"),
+    "objects": lambda x: x.astype(object),
+    "fortran": np.asfortranarray,
+    "strided": lambda x: np.repeat(x, 2, axis=1)[:, ::2],
+    "frame": pd.DataFrame,
+    "nullable": lambda x: pd.DataFrame(x).astype("Int64"),
+    "sparse frame": lambda x: pd.DataFrame(x).astype(pd.SparseDtype(int, 0)),
+    "csr": sparse.csr_matrix,
+    "csc": lambda x: sparse.csc_array(x.astype(float)),
+    "coo": split_entries,
+}
+
+
+def summary(counts):
+    return [
+        *ek.richness.estimate(counts, total_quadrats=99, method="phi").interval,
+        ek.richness.estimate(counts, method="jackknife1").se,
+        ek.richness.fisher_alpha(counts).alpha,
+        ek.taylor.fit(counts).b,
+        *ek.richness.accumulation(counts, n_permutations=3, rng=0).mean,
+    ]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_numbers_and_is_left_unchanged(form):
+    counts = FORMS[form](TABLE)
+    assert summary(counts) == summary(TABLE)
+    if sparse.issparse(counts):
+        assert counts.data.tolist() == FORMS[form](TABLE).data.tolist()
+    else:
+        assert (np.asarray(counts) == TABLE).all()
+
+
+@pytest.mark.parametrize(
+    ("value", "rule"), [(-1, "negative"), (1.5, "whole"), (np.nan, "missing"), (np.inf, "below")]
+)
+def test_a_bad_count_is_named_by_its_labels(value, rule):
+    table = pd.DataFrame({"oak": [1.0, 2], "ash": [3, value]}, index=["north", "south"])
+    with pytest.raises(ek.InputError, match=f"site 'south', species 'ash'.*{rule}"):
+        ek.richness.estimate(table)
+    with pytest.raises(ek.InputError, match=f"site '1', species '1'.*{rule}"):
+        ek.richness.accumulation(sparse.csr_array(table.to_numpy()))
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"),
+    [
+        ([], "empty"),
+        ([[1, 2], [3]], "rectangular"),
+        (np.ones((2, 2, 2)), "3 dimensions"),
+        ("forest.csv", "read_community"),
+        ([["1", "2"]], "real numbers"),
+        (np.ones((2, 2), complex), "real numbers"),
+        (np.ma.masked_equal([[1, 9]], 9), "missing"),
+        (pd.DataFrame({"site": ["a", "b"], "oak": [1, 2]}), "column 'site'"),
+        (pd.DataFrame({"oak": pd.array([1, None])}), "missing"),
+    ],
+)
+def test_what_is_not_a_table_of_counts_is_refused(counts, message):
+    with pytest.raises(ek.InputError, match=message):
+        ek.richness.estimate(counts)
+
+
+RESULTS = {
+    "estimate": lambda: ek.richness.estimate(TABLE, total_quadrats=99, method="phi"),
+    "lower bound": lambda: ek.richness.estimate(TABLE),
+    "accumulation": lambda: ek.richness.accumulation(TABLE, n_permutations=5),
+    "rarefaction": lambda: ek.richness.rarefaction(TABLE),
+    "alpha": lambda: ek.richness.fisher_alpha(TABLE),
+    "zeros": lambda: ek.richness.zero_distribution(20, 1, 2),
+    "taylor": lambda: ek.taylor.fit(TABLE),
+    "trajectory": lambda: ek.taylor.trajectory(TABLE),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_results_are_frozen_picklable_readable_and_drawn_with_labels(name):
+    result = RESULTS[name]()
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        setattr(result, dataclasses.fields(result)[0].name, 0)
+    assert not any(x.flags.writeable for x in vars(result).values() if isinstance(x, np.ndarray))
+    assert pickle.loads(pickle.dumps(result)).to_frame().equals(result.to_frame())
+    assert len(repr(result)) < 130
+    if hasattr(result, "plot"):
+        ax = result.plot()
+        assert ax.has_data()
+        assert ax.get_xlabel()
+        assert ax.get_ylabel()
+        plt.close(ax.figure)
