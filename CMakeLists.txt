@@ -3,7 +3,7 @@ project(ecokern LANGUAGES CXX)
 
 option(ECOKERN_OPENMP "Use threads when the compiler has OpenMP" ON)
 option(ECOKERN_WERROR "Treat compiler warnings as errors" OFF)
-option(ECOKERN_PYTHON "Build the Python extension" ${SKBUILD})
+option(ECOKERN_PYTHON "Build the Python extension" OFF)
 option(ECOKERN_TESTS "Build the native tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -27,6 +27,11 @@ endfunction()
 
 add_library(ecokern STATIC
   cpp/src/runtime/parallel.cpp
+  cpp/src/runtime/random.cpp
+  cpp/src/runtime/vector.cpp
+  cpp/src/density/bandwidth.cpp
+  cpp/src/density/boxes.cpp
+  cpp/src/density/kernel_sum.cpp
   cpp/src/richness/accumulation.cpp
   cpp/src/richness/cells.cpp
   cpp/src/richness/incidence.cpp
@@ -35,7 +40,20 @@ add_library(ecokern STATIC
   cpp/src/richness/phi.cpp
   cpp/src/richness/phi_table.cpp
   cpp/src/richness/recurrence.cpp
-  cpp/src/richness/saddle_point.cpp)
+  cpp/src/richness/saddle_point.cpp
+  cpp/src/tails/distance.cpp
+  cpp/src/tails/fit.cpp
+  cpp/src/tails/maximise.cpp
+  cpp/src/tails/model.cpp
+  cpp/src/tails/quadrature.cpp
+  cpp/src/tails/resampling.cpp
+  cpp/src/tails/rounded.cpp
+  cpp/src/tails/sample.cpp
+  cpp/src/tails/sampler.cpp
+  cpp/src/tails/search.cpp
+  cpp/src/tails/tilted.cpp
+  cpp/src/tails/transformed.cpp
+  cpp/src/tails/zeta.cpp)
 add_library(ecokern::ecokern ALIAS ecokern)
 target_compile_features(ecokern PUBLIC cxx_std_17)
 target_include_directories(ecokern
@@ -56,7 +74,9 @@ if(ECOKERN_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
     cpp/bindings/module.cpp
     cpp/bindings/phi.cpp
-    cpp/bindings/accumulation.cpp)
+    cpp/bindings/accumulation.cpp
+    cpp/bindings/tails.cpp
+    cpp/bindings/density.cpp)
   target_link_libraries(_core PRIVATE ecokern)
   ecokern_set_flags(_core)
   install(TARGETS _core LIBRARY DESTINATION ecokern)

@@ -14,4 +14,6 @@ PYBIND11_MODULE(_core, m) {
   m.def("thread_count", [](int n_threads) { return thread_count({n_threads, {}}); });
   bind_phi(m);
   bind_accumulation(m);
+  bind_tails(m);
+  bind_density(m);
 }

@@ -41,6 +41,9 @@ bool exp_and_log_match_libm() {
     if (!within_ulps(vector::exp(x), y, 2) || !within_ulps(vector::log(y), std::log(y), 2)) {
       return false;
     }
+    if (!within_ulps(vector::expm1(x), std::expm1(x), 4) ||
+        !within_ulps(vector::log1p(y), std::log1p(y), 4))
+      return false;
   }
   return vector::exp(0) == 1 && vector::log(1) == 0 && vector::exp(kImpossible) == 0;
 }
@@ -61,6 +64,23 @@ bool the_first_draws_of_neighbouring_streams_are_uniform() {
   double chi_squared = 0;
   for (const double count : counts) chi_squared += (count - 1000) * (count - 1000) / 1000;
   return chi_squared > 60 && chi_squared < 150;  // 99 degrees of freedom
+}
+
+bool binomials_have_their_distribution() {
+  Stream stream(3, 0);
+  for (const auto& [n, p] : {std::pair<Index, double>{30, 0.1}, {40, 0.7}, {100'000, 0.003}}) {
+    std::vector<double> counts(n + 1);
+    for (int i = 0; i < 200'000; ++i) ++counts[stream.binomial(n, p)];
+    double gap = 0;
+    for (Index k = 0; k <= n; ++k) {
+      const double log_mass = log_factorial(n) - log_factorial(k) - log_factorial(n - k) +
+                              static_cast<double>(k) * std::log(p) +
+                              static_cast<double>(n - k) * std::log1p(-p);
+      gap += counts[k] / 200'000 - std::exp(log_mass);
+      if (std::abs(gap) > 0.004) return false;  // Kolmogorov's 0.3% point
+    }
+  }
+  return true;
 }
 
 bool every_iteration_runs_once() {
@@ -115,6 +135,7 @@ int main() {
   check("exp and log", exp_and_log_match_libm());
   check("log factorial", log_factorial_matches_a_sum());
   check("streams", the_first_draws_of_neighbouring_streams_are_uniform());
+  check("binomials", binomials_have_their_distribution());
   check("iterations", every_iteration_runs_once());
   check("exceptions", an_exception_keeps_its_type());
   check("cancellation", a_throwing_progress_report_cancels());

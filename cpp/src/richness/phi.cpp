@@ -1,7 +1,6 @@
 // Chooses, for each species, how its cell is counted.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -63,7 +62,7 @@ double approximate_miss(const Cell& cell, Index n_sampled) {
 template <class Exact, class Approximate>
 std::vector<double> evaluate(Span<const Moments> species, const PhiOptions& options,
                              const Execution& execution, Exact exact, Approximate approximate) {
-  std::vector<double> values(species.size(), std::numeric_limits<double>::quiet_NaN());
+  std::vector<double> values(species.size(), kNaN);
   std::vector<std::optional<Cell>> to_count(species.size());
   parallel_for(species.size(), execution, [&](Index i) {
     const std::optional<Cell> cell = nearest_cell(species[i]);

@@ -5,7 +5,6 @@
 #include "richness/saddle_point.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -16,35 +15,8 @@
 namespace ecokern::richness {
 namespace {
 
-constexpr Index kLanes = 8;
 constexpr int kMaxSteps = 100;
 constexpr double kPanelGrowth = 1.4;
-
-using Sums = std::array<double, 6>;
-
-/// The sums of w, wa, wb, waa, wab and wbb for w = exp(logs - shift), in a fixed order.
-ECOKERN_VECTORISED Sums weighted_sums(const double* logs, double shift, const double* a,
-                                      const double* b, Index size) {
-  std::array<std::array<double, kLanes>, 6> lanes{};
-  for (Index start = 0; start < size; start += kLanes) {
-#pragma omp simd
-    for (Index lane = 0; lane < kLanes; ++lane) {
-      const Index i = start + lane;
-      const double w = vector::exp(logs[i] - shift);
-      lanes[0][lane] += w;
-      lanes[1][lane] += w * a[i];
-      lanes[2][lane] += w * b[i];
-      lanes[3][lane] += w * a[i] * a[i];
-      lanes[4][lane] += w * a[i] * b[i];
-      lanes[5][lane] += w * b[i] * b[i];
-    }
-  }
-  Sums sums{};
-  for (std::size_t k = 0; k < sums.size(); ++k) {
-    for (const double lane : lanes[k]) sums[k] += lane;
-  }
-  return sums;
-}
 
 double mean_of(const Cell& cell) {
   return static_cast<double>(cell.total) / static_cast<double>(cell.bins);
@@ -91,7 +63,7 @@ SaddlePoint::SaddlePoint(const Cell& cell, Index cap) : cap_(cap) {
   if (centre > 0) add_graded_panels(centre - 1, 0, width);
   add_graded_panels(centre, middle, width);
   if (middle < cap) add_graded_panels(cap, middle + 1, width);
-  while (nodes_.size() % kLanes != 0) {
+  while (nodes_.size() % vector::kLanes != 0) {
     nodes_.push_back(0);
     log_weights_.push_back(std::numeric_limits<double>::lowest());
   }
@@ -153,7 +125,8 @@ SaddlePoint::Tilted SaddlePoint::evaluate(Tilt tilt) {
   // The heaviest node is added apart, so that a sum of 1 and very little keeps its digits.
   const Index top = std::max_element(scratch_.begin(), scratch_.end()) - scratch_.begin();
   const double shift = std::exchange(scratch_[top], std::numeric_limits<double>::lowest());
-  const Sums rest = weighted_sums(scratch_.data(), shift, linear_.data(), quadratic_.data(), size);
+  const auto rest =
+      vector::weighted_sums(scratch_.data(), shift, linear_.data(), quadratic_.data(), size);
   const double a = linear_[top];
   const double b = quadratic_[top];
   const double sum = 1 + rest[0];

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "ecokern/core.hpp"
@@ -37,6 +38,40 @@ std::vector<T> large_vector(Index capacity) {
   if (is_large) ask_for_huge_pages(values.data(), values.capacity() * sizeof(T));
   return values;
 }
+
+/// For working vectors: large ones start on a huge page, and none is filled when it grows.
+template <class T>
+struct ScratchAllocator {
+  using value_type = T;
+
+  ScratchAllocator() = default;
+  template <class U>
+  explicit ScratchAllocator(const ScratchAllocator<U>& /*other*/) {}
+
+  static bool is_large(std::size_t size) { return size * sizeof(T) >= kHugePage / 8; }
+
+  T* allocate(std::size_t size) {
+    if (!is_large(size)) return std::allocator<T>().allocate(size);
+    const std::size_t bytes = (size * sizeof(T) + kHugePage - 1) / kHugePage * kHugePage;
+    void* block = ::operator new(bytes, std::align_val_t{kHugePage});
+    ask_for_huge_pages(block, bytes);
+    return static_cast<T*>(block);
+  }
+  void deallocate(T* values, std::size_t size) {
+    if (is_large(size)) {
+      ::operator delete(values, std::align_val_t{kHugePage});
+    } else {
+      std::allocator<T>().deallocate(values, size);
+    }
+  }
+  void construct(T* /*value*/) {}
+  void construct(T* value, T from) { *value = from; }
+
+  bool operator==(const ScratchAllocator& /*other*/) const { return true; }
+  bool operator!=(const ScratchAllocator& /*other*/) const { return false; }
+};
+
+using Scratch = std::vector<double, ScratchAllocator<double>>;
 
 struct Release {
   bool from_heap = true;

@@ -6,10 +6,38 @@
 #include <utility>
 
 #include "ecokern/core.hpp"
+#include "runtime/vector.hpp"
 
 namespace ecokern {
 
-/// Blackman and Vigna's xoshiro256++. A stream belongs to a replicate, never to a thread.
+namespace detail {
+
+inline std::uint64_t rotate(std::uint64_t x, unsigned bits) {
+  return (x << bits) | (x >> (64U - bits));
+}
+
+/// One step of Blackman and Vigna's xoshiro256++.
+inline std::uint64_t xoshiro(std::uint64_t& a, std::uint64_t& b, std::uint64_t& c,
+                             std::uint64_t& d) {
+  const std::uint64_t result = rotate(a + d, 23) + a;
+  const std::uint64_t shifted = b << 17U;
+  c ^= a;
+  d ^= b;
+  b ^= c;
+  a ^= d;
+  c ^= shifted;
+  d = rotate(d, 45);
+  return result;
+}
+
+/// Strictly between 0 and 1, from the top 52 bits.
+inline double to_unit(std::uint64_t bits) {
+  return vector::detail::bit_cast<double>((bits >> 12U) | 0x3ff0000000000000U) - (1 - 0x1p-53);
+}
+
+}  // namespace detail
+
+/// A stream belongs to a replicate, never to a thread.
 class Stream {
  public:
   Stream(std::uint64_t seed, Index replicate) {
@@ -18,18 +46,12 @@ class Stream {
     for (std::uint64_t& word : state_) word = split_mix(counter);
   }
 
-  std::uint64_t next() {
-    auto& [a, b, c, d] = state_;
-    const std::uint64_t result = rotate(a + d, 23) + a;
-    const std::uint64_t shifted = b << 17U;
-    c ^= a;
-    d ^= b;
-    b ^= c;
-    a ^= d;
-    c ^= shifted;
-    d = rotate(d, 45);
-    return result;
-  }
+  std::uint64_t next() { return detail::xoshiro(state_[0], state_[1], state_[2], state_[3]); }
+
+  double uniform() { return detail::to_unit(next()); }
+
+  /// The successes in n trials, in a time that does not grow with n.
+  Index binomial(Index n, double p);
 
   /// Uniform on [0, bound), by Lemire's multiplication with rejection.
   std::uint32_t below(std::uint32_t bound) {
@@ -50,10 +72,6 @@ class Stream {
   }
 
  private:
-  static std::uint64_t rotate(std::uint64_t x, unsigned bits) {
-    return (x << bits) | (x >> (64U - bits));
-  }
-
   static std::uint64_t split_mix(std::uint64_t& counter) {
     std::uint64_t z = counter += 0x9e3779b97f4a7c15U;
     z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
@@ -62,6 +80,24 @@ class Stream {
   }
 
   std::array<std::uint64_t, 4> state_{};
+};
+
+/// Eight streams side by side, for drawing many numbers at once.
+class WideStream {
+ public:
+  using State = std::array<std::array<std::uint64_t, vector::kLanes>, 4>;
+
+  explicit WideStream(Stream& parent) {
+    for (auto& words : state_) {
+      for (std::uint64_t& word : words) word = parent.next();
+    }
+  }
+
+  /// Fills `values` with the logs of uniform numbers: minus standard exponential ones.
+  void log_uniform(Span<double> values);
+
+ private:
+  State state_{};
 };
 
 }  // namespace ecokern

@@ -10,8 +10,11 @@ namespace ecokern {
 
 constexpr double kTwoPi = 6.283185307179586;
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
 /// The log of a probability or a count of zero.
-constexpr double kImpossible = -std::numeric_limits<double>::infinity();
+constexpr double kImpossible = -kInfinity;
 
 /// ln Gamma(n) less Stirling's (n - 1/2) ln n - n, for n >= 1.
 inline double stirling_remainder(Index n) {
