@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING, Any
 from ecokern._errors import EcokernWarning, InputError
 
 if TYPE_CHECKING:
-    from ecokern import richness, taylor
+    from ecokern import density, movement, richness, tails, taylor
     from ecokern.io import read_community
 
 __version__ = "0.1.0"
-__all__ = ["EcokernWarning", "InputError", "read_community", "richness", "taylor"]
+__all__ = [
+    "EcokernWarning",
+    "InputError",
+    "density",
+    "movement",
+    "read_community",
+    "richness",
+    "tails",
+    "taylor",
+]
 
-_TOPICS = ("richness", "taylor")
+_TOPICS = ("density", "movement", "richness", "tails", "taylor")
 
 
 def __getattr__(name: str) -> Any:

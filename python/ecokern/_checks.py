@@ -22,13 +22,19 @@ def one_of(name: str, value: str, choices: Collection[str]) -> str:
     return value
 
 
-def finite_numbers(name: str, values: ArrayLike) -> Floats:
+def real_numbers(name: str, values: ArrayLike) -> Floats:
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
-        numbers = np.asarray(values, dtype=np.float64)
+        if np.ma.is_masked(values):
+            raise TypeError("some are masked")
+        return np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold real numbers: {error}") from error
+
+
+def finite_numbers(name: str, values: ArrayLike) -> Floats:
+    numbers = real_numbers(name, values)
     finite = np.isfinite(numbers)
     if not finite.all():
         where = f" at position {np.argmin(finite)}" if numbers.ndim else ""
@@ -40,6 +46,18 @@ def finite_number(name: str, value: Any) -> float:
     if np.ndim(value):
         raise InputError(f"{name} must be a single number")
     return float(finite_numbers(name, value))
+
+
+def real_column(name: str, values: ArrayLike) -> Floats:
+    """A list of numbers, or a table with a single column of them."""
+    numbers = real_numbers(name, values)
+    if numbers.ndim == 0 or numbers.size == 0 or numbers.size != len(numbers):
+        raise InputError(f"{name} must be one column of numbers, not of shape {numbers.shape}")
+    return numbers.ravel()
+
+
+def finite_column(name: str, values: ArrayLike) -> Floats:
+    return finite_numbers(name, real_column(name, values))
 
 
 def whole_numbers(name: str, values: ArrayLike, low: int, high: int = LARGEST_WHOLE) -> Integers:

@@ -1,5 +1,5 @@
 import enum
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,3 +51,52 @@ def permuted_accumulation(
     runner: Runner,
     /,
 ) -> tuple[Floats, Floats, NDArray[np.int32]]: ...
+
+class Family(enum.Enum):
+    pareto = 0
+    exponential = 1
+    lognormal = 2
+    gamma = 3
+    weibull = 4
+    bounded_pareto = 5
+    cutoff_pareto = 6
+    generalized_pareto = 7
+
+class Statistic(enum.Enum):
+    ks = 0
+    cvm = 1
+    ad = 2
+
+_Tail: TypeAlias = tuple[float | None, float | None, bool]  # xmin, xmax, discrete
+_Draws: TypeAlias = tuple[int, int]  # n_resamples, seed
+_State: TypeAlias = tuple[Family, bool, float, float, float, list[float]]
+_Fit: TypeAlias = tuple[_State, list[float], list[float], int, float, float, bool]
+_Test: TypeAlias = tuple[float, float, Floats, _Fit]
+
+def fit_tail(x: Floats, family: Family, tail: _Tail, by_ks: bool, runner: Runner, /) -> _Fit: ...
+def tail_logs(state: _State, x: Floats, survival: bool, runner: Runner, /) -> Floats: ...
+def goodness_of_fit(
+    x: Floats, family: Family, statistic: Statistic, tail: _Tail, draws: _Draws, runner: Runner, /
+) -> _Test: ...
+def glrt(
+    x: Floats, families: list[Family], tail: _Tail, draws: _Draws, runner: Runner, /
+) -> _Test: ...
+def bootstrap_tail(
+    x: Floats, family: Family, tail: _Tail, draws: _Draws, runner: Runner, /
+) -> NDArray[np.void]: ...
+def choose_bandwidth(
+    x: Floats, weights: Floats, lower: float, upper: float, by_rule: bool, runner: Runner, /
+) -> float: ...
+def make_boxes(
+    x: Floats, weights: Floats, lower: float, upper: float, bandwidth: float, runner: Runner, /
+) -> NDArray[np.void]: ...
+def kernel_sum(
+    boxes: NDArray[np.void],
+    lower: float,
+    upper: float,
+    bandwidth: float,
+    points: Floats,
+    cumulative: bool,
+    runner: Runner,
+    /,
+) -> Floats: ...

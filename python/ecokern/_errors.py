@@ -1,5 +1,6 @@
 """What ecokern raises and warns."""
 
+import warnings
 from importlib import import_module
 from types import ModuleType
 
@@ -18,6 +19,12 @@ class EcokernWarning(UserWarning):
 
 class MissingExtraError(ImportError):
     """A feature needs an optional dependency that is not installed."""
+
+
+def announce(source: object, set_aside: list[str]) -> None:
+    """Warn the caller of a public function of what it did not use."""
+    if set_aside:
+        warnings.warn(f"{source}: set aside {'; '.join(set_aside)}", EcokernWarning, stacklevel=3)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

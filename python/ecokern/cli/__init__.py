@@ -5,11 +5,12 @@ import click
 from ecokern import __version__
 from ecokern.cli.phi import phi
 from ecokern.cli.richness import richness
+from ecokern.cli.tails import tails
 from ecokern.cli.taylor import taylor
 
 main = click.Group(
     "ecokern",
-    commands=[richness, phi, taylor],
+    commands=[richness, phi, taylor, tails],
     help="Fast, tested kernels for quantitative ecology.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -4,7 +4,7 @@ import functools
 import secrets
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -28,7 +28,8 @@ class Report:
     record: dict[str, Any]
     tables: "dict[str, Callable[[], pd.DataFrame]]"
     panels: "Sequence[Callable[[Axes], object]]"
-    sources: Sequence[str] = field(default_factory=tuple)
+    sources: Sequence[str] = ()
+    columns: int | None = None
 
 
 class BadInput(click.ClickException):
@@ -46,6 +47,10 @@ seed_option = click.option(
     default=lambda: secrets.randbits(32),
     show_default="random",
     help="Seed for random draws.",
+)
+text_options = stack(
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--encoding", default="utf-8", help="The file's text encoding."),
 )
 _output_options = stack(
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
@@ -73,7 +78,8 @@ def reporting(analyse: Callable[..., Report]) -> Callable[..., None]:
 
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda text, *_: click.echo(f"Warning: {text}", err=True)
+                warn_once = functools.cache(lambda text: click.echo(f"Warning: {text}", err=True))
+                warnings.showwarning = lambda message, *_: warn_once(str(message))
                 report = analyse(**options)
                 # The report comes first, so that a file that cannot be written does not lose it.
                 click.echo(to_json(report.record) if as_json else "\n".join(report.lines))
@@ -105,7 +111,7 @@ def _draw(report: Report, path: Path) -> None:
     from ecokern.plot._canvas import offscreen
 
     _refuse_to_overwrite(report, path)
-    figure, panels = offscreen(len(report.panels))
+    figure, panels = offscreen(len(report.panels), report.columns)
     for draw, ax in zip(report.panels, panels, strict=True):
         draw(ax)
     write_figure(figure, path)

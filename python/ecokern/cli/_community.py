@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ecokern.cli._command import stack
+from ecokern.cli._command import stack, text_options
 
 if TYPE_CHECKING:
     from ecokern._community import Community
@@ -21,8 +21,7 @@ community_options = stack(
         default="error",
         help="Refuse missing counts, read them as zero, or drop their quadrats.",
     ),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--encoding", default="utf-8", help="The file's text encoding."),
+    text_options,
 )
 
 

@@ -26,7 +26,7 @@ def taylor(method: str, ddof: int, level: float, threads: int | None, **source: 
     FILE is a table of quadrats and species, as for the richness command.
     """
     from ecokern._results import format_interval
-    from ecokern.io._grid import listed
+    from ecokern.io import listed
     from ecokern.taylor import fit, trajectory
 
     community, lines, record = read(**source)

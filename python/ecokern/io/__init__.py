@@ -1,5 +1,19 @@
 """Every file reader and writer."""
 
 from ecokern.io._community import read_community
+from ecokern.io._layout import listed, naming
+from ecokern.io._numbers import looks_numeric
+from ecokern.io._roles import plain_name, refuse_lookalikes
+from ecokern.io._table import read_table
+from ecokern.io._times import parse_times
 
-__all__ = ["read_community"]
+__all__ = [
+    "listed",
+    "looks_numeric",
+    "naming",
+    "parse_times",
+    "plain_name",
+    "read_community",
+    "read_table",
+    "refuse_lookalikes",
+]

@@ -1,6 +1,5 @@
 """Community tables: which layout a file has, and the table that it stands for."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -9,9 +8,10 @@ import pandas as pd
 
 from ecokern._checks import one_of, whole_number
 from ecokern._community import Community
-from ecokern._errors import EcokernWarning, InputError
+from ecokern._errors import announce
 from ecokern.io._counts import MISSING_RULES, Options
-from ecokern.io._grid import FilePath, read_grid
+from ecokern.io._grid import read_grid
+from ecokern.io._layout import FilePath, naming, read_layout
 from ecokern.io._long import find_long_columns, read_long
 from ecokern.io._wide import read_wide
 
@@ -64,10 +64,7 @@ def read_community(
     """
     options = Options(site_column, species_column, count_column, missing, decimal)
     file = load_community(path, options, n_sampled, encoding)
-    if file.set_aside:
-        warnings.warn(
-            f"{path}: set aside {'; '.join(file.set_aside)}", EcokernWarning, stacklevel=2
-        )
+    announce(path, file.set_aside)
     frame = _to_frame(file.community)
     frame.attrs["set_aside"] = file.set_aside
     return frame
@@ -77,13 +74,10 @@ def load_community(
     path: FilePath, options: Options, n_sampled: int | None, encoding: str
 ) -> CommunityFile:
     one_of("missing", options.missing, MISSING_RULES)
-    one_of("decimal", options.decimal or ".", (".", ","))
-    try:
-        grid = read_grid(path, encoding)
+    with naming(path):
+        grid = read_grid(read_layout(path, encoding, options.decimal))
         columns = find_long_columns(grid, options)
         community = read_long(grid, columns, options) if columns else read_wide(grid, options)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
     n_listed = community.n_sites
     if n_sampled is not None:

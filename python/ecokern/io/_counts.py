@@ -7,12 +7,11 @@ import numpy as np
 
 from ecokern._checks import LARGEST_WHOLE, Floats
 from ecokern._errors import InputError
-from ecokern.io._grid import Grid, listed
-from ecokern.io._numbers import parse_numbers
+from ecokern.io._grid import Grid
+from ecokern.io._layout import listed
+from ecokern.io._numbers import BLANK_WORDS, MISSING_WORDS, parse_numbers
 
 MISSING_RULES = ("error", "zero", "drop")
-MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "nd", "?"})
-BLANK_WORDS = frozenset({"", "-", ".", "\u2013", "\u2014"})
 _MISSING_NUMBERS = (-99, -999, -9999, -99999)
 
 

@@ -10,9 +10,10 @@ from ecokern._checks import Floats, Integers
 from ecokern._community import Community
 from ecokern._errors import InputError
 from ecokern.io._counts import Options, note_dropped, read_counts
-from ecokern.io._grid import Grid, listed
+from ecokern.io._grid import Grid
+from ecokern.io._layout import listed
 from ecokern.io._numbers import looks_numeric
-from ecokern.io._roles import Role, role_of
+from ecokern.io._roles import Role, refuse_lookalikes, role_of
 
 
 @dataclass(frozen=True)
@@ -131,13 +132,7 @@ def _factorize(grid: Grid, j: int) -> tuple[Integers, pd.Index]:
     labels = grid.texts[codes]
     looks = [" ".join(unicodedata.normalize("NFKC", label).split()) for label in labels]
     merged, distinct = pd.factorize(np.array(looks, dtype=object))
-    spellings: dict[str, str] = {}
-    for label in distinct:
-        if (first := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
-            raise InputError(
-                f"'{first}' and '{label}' in column '{grid.header[j]}' differ only in letter case "
-                "or a full stop: spell them alike if they are one, or further apart if they are two"
-            )
+    refuse_lookalikes(distinct, grid.header[j])
     firsts = labels[np.unique(merged, return_index=True)[1]]
     return merged[position], pd.Index(firsts.tolist(), name=grid.header[j])
 

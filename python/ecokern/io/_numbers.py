@@ -9,6 +9,10 @@ import numpy as np
 from ecokern._checks import Floats
 from ecokern._errors import InputError
 
+MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "nd", "?"})
+BLANK_WORDS = frozenset({"", "-", ".", "\u2013", "\u2014"})
+NO_VALUE = MISSING_WORDS | BLANK_WORDS
+
 _NUMERIC = re.compile(
     r"[-+\u2212]?[.,]?\d[\d.,' \u00a0\u202f\u2019]*([eE][-+]?\d+)?|true|false", re.I
 )

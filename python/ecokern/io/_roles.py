@@ -1,7 +1,10 @@
 """What the name of a column, or of a row, says that it holds."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum
+
+from ecokern._errors import InputError
 
 
 class Role(Enum):
@@ -27,5 +30,21 @@ class Role(Enum):
 _ROLES = {name: role for role in Role for name in role.value.split()}
 
 
+def plain_name(name: object) -> str:
+    """A name without case, punctuation, or a unit in brackets at its end."""
+    return re.sub(r"[(\[].*[)\]]$|[\W_]", "", str(name).casefold())
+
+
 def role_of(name: str) -> Role | None:
-    return _ROLES.get(re.sub(r"\(.*\)$|[\W_]", "", name.casefold()))
+    return _ROLES.get(plain_name(name))
+
+
+def refuse_lookalikes(labels: Iterable[str], column: object) -> None:
+    """A slip in typing would make one species or individual into two."""
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if (first := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+            raise InputError(
+                f"'{first}' and '{label}' in column '{column}' differ only in letter case or a "
+                "full stop: spell them alike if they are one, or further apart if they are two"
+            )

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ecokern._community import Community, as_community
 from ecokern._errors import InputError
-from ecokern.io._counts import BLANK_WORDS, MISSING_WORDS, Options, note_dropped, read_counts
-from ecokern.io._grid import Grid, listed
-from ecokern.io._numbers import looks_numeric
+from ecokern.io._counts import Options, note_dropped, read_counts
+from ecokern.io._grid import Grid
+from ecokern.io._layout import listed
+from ecokern.io._numbers import NO_VALUE, looks_numeric
 from ecokern.io._roles import Role, role_of
 
-_NO_VALUE = BLANK_WORDS | MISSING_WORDS
 _NOT_SPECIES = (Role.SITE, Role.ROW_NUMBER, Role.TOTAL, Role.METADATA)
 
 # Counts are seldom all different in this many quadrats, while numbered sites always are.
@@ -64,10 +64,10 @@ def _label_column(grid: Grid, roles: list[Role | None], name: str | None) -> int
 
 def _is_text(grid: Grid, j: int) -> bool:
     """Holds words and hardly a number. A few words among numbers are errors, not notes."""
-    texts = [text for text in grid.distinct(j) if text.casefold() not in _NO_VALUE]
+    texts = [text for text in grid.distinct(j) if text.casefold() not in NO_VALUE]
     if all(map(looks_numeric, texts)):
         return False
-    numeric = [looks_numeric(x) for x in grid.column(j) if x.casefold() not in _NO_VALUE]
+    numeric = [looks_numeric(x) for x in grid.column(j) if x.casefold() not in NO_VALUE]
     return sum(numeric) < len(numeric) / 2
 
 
@@ -103,7 +103,7 @@ def _count_columns(grid: Grid, roles: list[Role | None], labels: int | None) -> 
     others = [j for j in range(len(roles)) if j != labels]
     lettered = all(len(grid.header[j]) == 1 for j in others)
     has_coordinates = roles.count(Role.COORDINATE) == 2 and not lettered
-    words = np.array([not looks_numeric(x) and x.casefold() not in _NO_VALUE for x in grid.texts])
+    words = np.array([not looks_numeric(x) and x.casefold() not in NO_VALUE for x in grid.texts])
     has_words = np.asarray(words[grid.codes].any(axis=0))
 
     columns, aside = [], []
@@ -136,7 +136,7 @@ def _count_columns(grid: Grid, roles: list[Role | None], labels: int | None) -> 
 
 def _check_is_notes(grid: Grid, j: int) -> None:
     """Ticks and mistyped counts would make a species vanish if they were taken for notes."""
-    words = [x for x in grid.distinct(j) if x.casefold() not in _NO_VALUE and not looks_numeric(x)]
+    words = [x for x in grid.distinct(j) if x.casefold() not in NO_VALUE and not looks_numeric(x)]
     if max(map(len, words)) > 3:
         return
     first = int(np.argmax(grid.column(j) == words[0]))

@@ -29,7 +29,7 @@ def write_json(record: Mapping[str, Any], path: Path) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """A named index becomes a column. Text that a spreadsheet would run gets an apostrophe."""
-    table = table.reset_index(drop=table.index.name is None).rename(columns=_as_text)
+    table = table.reset_index(drop=table.index.names == [None]).rename(columns=_as_text)
     for name in table.select_dtypes(exclude=["number", "bool"]):
         table[name] = table[name].map(_as_text)
     _write_atomically(path, lambda part: table.to_csv(part, index=False))

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # From Okabe and Ito's palette, which stays distinct with any kind of colour blindness.
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#666666"
+PALETTE = (ORANGE, BLUE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#B8A800")
 
 
 def axes(ax: "Axes | None") -> "Axes":
@@ -18,9 +19,11 @@ def axes(ax: "Axes | None") -> "Axes":
     return ax
 
 
-def offscreen(n_panels: int) -> "tuple[Figure, list[Axes]]":
-    """A row of panels that needs no display."""
+def offscreen(n_panels: int, columns: int | None = None) -> "tuple[Figure, list[Axes]]":
+    """Panels that need no display: in one row, or in rows of `columns`."""
+    columns = columns or n_panels
+    rows = -(-n_panels // columns)
     figure: Figure = import_extra("matplotlib.figure", "plot").Figure(
-        figsize=(1 + 5.4 * n_panels, 4.5), layout="constrained"
+        figsize=(1 + 5.4 * columns, 0.7 + 3.8 * rows), layout="constrained"
     )
-    return figure, [figure.add_subplot(1, n_panels, i + 1) for i in range(n_panels)]
+    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(n_panels)]

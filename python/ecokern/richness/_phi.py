@@ -17,6 +17,7 @@ from ecokern._checks import (
     whole_numbers,
 )
 from ecokern._errors import InputError
+from ecokern._labels import aligned, labelled
 from ecokern._results import Result
 from ecokern._runtime import Runner
 
@@ -234,7 +235,7 @@ class _Query:
     ) -> None:
         arguments = [n_bins, mean, variance, n_sampled]
         self._index = next((x.index for x in arguments if isinstance(x, pd.Series)), None)
-        n_bins, mean, variance, n_sampled = map(self._aligned, arguments)
+        n_bins, mean, variance, n_sampled = (aligned(x, self._index) for x in arguments)
         columns = {
             "n_bins": whole_numbers("n_bins", n_bins, 1),
             "mean": finite_numbers("mean", mean),
@@ -251,18 +252,5 @@ class _Query:
         self.species = species.ravel()
         self.n_sampled = np.full(self._shape, sampled).ravel()
 
-    def _aligned(self, values: ArrayLike) -> ArrayLike:
-        if self._index is None or not isinstance(values, pd.Series):
-            return values
-        if values.index.equals(self._index):
-            return values
-        if not values.index.is_unique or values.index.symmetric_difference(self._index).size:
-            raise InputError("Series are matched by label, so they need the same, unique labels")
-        return values.reindex(self._index)
-
     def shaped(self, values: NDArray[Any]) -> Any:
-        if not self._shape:
-            return values.item()
-        if self._index is not None and self._shape == self._index.shape:
-            return pd.Series(values, index=self._index)
-        return values.reshape(self._shape)
+        return labelled(values.reshape(self._shape), self._index)

@@ -1,0 +1,36 @@
+"""Labels go in and come out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ecokern._checks import Floats, real_numbers
+from ecokern._errors import InputError
+
+
+def index_of(values: object) -> pd.Index | None:
+    return values.index if isinstance(values, pd.Series) else None
+
+
+def aligned(values: ArrayLike, index: pd.Index | None) -> ArrayLike:
+    """A Series in the order of `index`. Anything else has only its positions."""
+    if index is None or not isinstance(values, pd.Series) or values.index.equals(index):
+        return values
+    if not values.index.is_unique or values.index.symmetric_difference(index).size:
+        raise InputError("Series are matched by label, so they need the same, unique labels")
+    return values.reindex(index)
+
+
+def labelled(values: NDArray[Any], index: pd.Index | None) -> Any:
+    """A Python number, a Series or the array, as the input was."""
+    if not values.shape:
+        return values.item()
+    return pd.Series(values, index) if index is not None and values.shape == index.shape else values
+
+
+def at_points(function: Callable[[Floats], Floats], points: ArrayLike) -> Any:
+    """A function of a flat array, applied to points of any shape."""
+    numbers = real_numbers("points", points)
+    return labelled(function(numbers.ravel()).reshape(numbers.shape), index_of(points))

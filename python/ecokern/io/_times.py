@@ -1,0 +1,67 @@
+"""Times as tracking files write them."""
+
+import re
+import warnings
+from typing import Any
+
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from ecokern._errors import InputError
+
+_CUT_BY_A_SPREADSHEET = re.compile(r"\d{1,2}:\d\d[.,]\d+")
+_CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?")
+_TWO_DIGIT_YEAR = re.compile(r"^(\d{1,2}[-/.]\w{1,3}[-/.])(\d\d)(?=\s|$)")
+
+
+def parse_times(texts: "pd.Series[str]", time_format: str | None) -> "pd.Series[pd.Timestamp]":
+    """Timestamps in UTC, which is also the zone of those that name none."""
+    first = texts.iloc[0]
+    if time_format is None and _CUT_BY_A_SPREADSHEET.fullmatch(first):
+        raise InputError(
+            f"times such as '{first}' have lost their date and hour: a spreadsheet cut them when "
+            "it saved the file. Use the original export"
+        )
+    if time_format is None and _CLOCK.fullmatch(first):
+        raise InputError(f"times such as '{first}' have no date: add a column named date")
+    if time_format is None:
+        texts = texts.str.replace(_TWO_DIGIT_YEAR, _with_century, regex=True)
+
+    formats = [time_format] if time_format else _possible_formats(texts.iloc[0])
+    try:
+        readings = [pd.to_datetime(texts, format=x, utc=True, errors="coerce") for x in formats]
+    except ValueError as error:
+        raise InputError(f"time_format is not valid: {error}") from error
+    complete = [times for times in readings if times.notna().all()]
+    if not complete:
+        bad: Any = max(readings, key=lambda times: times.count()).isna().idxmax()
+        raise InputError(
+            f"{texts.index.name or 'row'} {bad}: cannot read the time '{texts[bad]}'. Give the "
+            "spelling with --time-format (time_format=), such as '%d/%m/%Y %H:%M'"
+        )
+    if not complete[0].equals(complete[-1]):
+        raise InputError(
+            f"in dates such as '{first}' the day or the month may come first: say which with "
+            f"--time-format (time_format=), '{formats[0]}' or '{formats[-1]}'".replace(
+                "%Y", "%Y" if texts.iloc[0] == first else "%y"
+            )
+        )
+    return complete[0]
+
+
+def _with_century(match: re.Match[str]) -> str:
+    return f"{match[1]}{'19' if int(match[2]) >= 69 else '20'}{match[2]}"  # as %y does
+
+
+def _possible_formats(example: str) -> list[str]:
+    if re.match(r"\d{4}-\d\d-\d\d(?!.*[a-zA-Z]{2})", example):
+        return ["ISO8601"]
+    orders = [True, False]  # whether the day is first
+    if re.match(r"\d{4}", example):
+        orders = [False]
+    elif re.match(r"\d+\.\d+\.", example):
+        orders = [True]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # pandas remarks when only one order fits
+        guesses = [guess_datetime_format(example, dayfirst=order) for order in orders]
+    return [guess for guess in dict.fromkeys(guesses) if guess] or ["ISO8601"]

@@ -1,0 +1,257 @@
+"""Tests and intervals by resampling."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ecokern import _core
+from ecokern._checks import Floats, confidence_level, one_of, whole_number
+from ecokern._results import Result
+from ecokern._runtime import RngLike, Runner, kernel_seed
+from ecokern.tails._fit import TailFit, as_fit, fit_sample
+from ecokern.tails._sample import PARAMETERS, Sample, as_sample, family_of
+from ecokern.tails._thinning import Thinning, thinned
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class TailTest(Result):
+    """A test of the family in `fit`. `statistic` and `fit` describe all of its tail.
+
+    `pvalue` compares `tested_statistic` with its `replicates` under the null. That is
+    `statistic`, unless the data were thinned, as `thinning` then says. A searched xmin then comes
+    from the thinned data too.
+    """
+
+    name: str
+    statistic: float
+    pvalue: float
+    fit: TailFit
+    tested_statistic: float
+    replicates: Floats
+    thinning: Thinning | None
+
+    def to_frame(self) -> pd.DataFrame:
+        row = {"null": self.fit.family, "statistic": self.statistic, "pvalue": self.pvalue}
+        return pd.DataFrame(row, index=pd.Index([self.name], name="test"))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ecokern.plot.tails import plot_test
+
+        return plot_test(self, ax)
+
+    def __repr__(self) -> str:
+        part = f" on 1 in {self.thinning.stride}" if self.thinning else ""
+        return (
+            f"TailTest({self.fit.family}, {self.name} {self.statistic:.5g}; "
+            f"p = {self.pvalue:.3g}{part}, {self.replicates.size} resamples)"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap(Result):
+    """Percentile `intervals` at `level` for the parameters of `fit`, for xmin and for n_tail."""
+
+    fit: TailFit
+    level: float
+    thinning: Thinning | None
+    _replicates: NDArray[np.void]
+
+    @property
+    def replicates(self) -> pd.DataFrame:
+        names = PARAMETERS[self.fit.family]
+        columns = {x: self._replicates[y] for x, y in zip(names, ("first", "second"), strict=False)}
+        return pd.DataFrame(columns | {x: self._replicates[x] for x in ("xmin", "n_tail")})
+
+    @property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        table = self.to_frame()
+        return {str(name): (row["lower"], row["upper"]) for name, row in table.iterrows()}
+
+    def to_frame(self) -> pd.DataFrame:
+        replicates = self.replicates
+        columns = {
+            "estimate": pd.Series(
+                self.fit.params | {"xmin": self.fit.xmin, "n_tail": self.fit.n_tail}
+            ),
+            "se": replicates.std(),
+            "lower": replicates.quantile((1 - self.level) / 2, interpolation="lower"),
+            "upper": replicates.quantile((1 + self.level) / 2, interpolation="higher"),
+        }
+        return pd.DataFrame(columns).rename_axis("parameter")
+
+    def __repr__(self) -> str:
+        spans = ", ".join(f"{x} {a:.4g} to {b:.4g}" for x, (a, b) in self.intervals.items())
+        return f"Bootstrap({100 * self.level:g}% intervals: {spans})"
+
+
+@dataclass(frozen=True)
+class Tester:
+    """All the data, the part of it that is independent, and how to resample."""
+
+    whole: Sample
+    part: Sample
+    thinning: Thinning | None
+    n_resamples: int
+    seed: int
+    n_threads: int | None
+
+    @classmethod
+    def of(
+        cls,
+        x: ArrayLike,
+        whole: Sample,
+        thin: bool | None,
+        n_resamples: int,
+        rng: RngLike,
+        n_threads: int | None,
+        *,
+        shape: bool = True,
+    ) -> "Tester":
+        n_resamples = whole_number("n_resamples", n_resamples, 1)
+        part, how = whole, None
+        if kept := thinned(x, thin, above=whole.xmin or 0, shape=shape):
+            part, how = replace(whole, values=np.sort(kept[0])), kept[1]
+        return cls(whole, part, how, n_resamples, kernel_seed(rng), n_threads)
+
+    def goodness_of_fit(self, family: str, statistic: str) -> TailTest:
+        kind = _core.Statistic[one_of("statistic", statistic, ("ks", "cvm", "ad"))]
+        return self._run(statistic.upper(), _core.goodness_of_fit, family_of(family), kind)
+
+    def glrt(self, null: str, alternative: str, searcher: str) -> TailTest:
+        families = [
+            family_of(null, "null"),
+            family_of(alternative, "alternative"),
+            family_of(searcher),
+        ]
+        return self._run(f"log-likelihood ratio to {alternative}", _core.glrt, families)
+
+    def _run(self, name: str, kernel: "Callable[..., _core._Test]", *arguments: object) -> TailTest:
+        def call(sample: Sample, n_resamples: int) -> "_core._Test":
+            with Runner("resampling", self.n_threads) as runner:
+                draws = (n_resamples, self.seed)
+                return kernel(sample.values, *arguments, sample.options, draws, runner)
+
+        tested, pvalue, replicates, found = call(self.part, self.n_resamples)
+        statistic = tested
+        if self.thinning:  # all the values of the tail that was tested
+            statistic, _, _, found = call(replace(self.whole, xmin=found[0][2]), 1)
+        return TailTest(
+            name, statistic, pvalue, as_fit(found, self.whole), tested, replicates, self.thinning
+        )
+
+
+def searcher_among(families: tuple[str, ...]) -> str:
+    """Families are compared on one tail: the Pareto's, as is usual, or else the first one's."""
+    return "pareto" if "pareto" in families else families[0]
+
+
+def goodness_of_fit(
+    x: ArrayLike,
+    family: str = "pareto",
+    *,
+    xmin: float | None = None,
+    xmax: float | None = None,
+    discrete: bool | None = None,
+    statistic: str = "ks",
+    n_resamples: int = 999,
+    thin: bool | None = None,
+    rng: RngLike = None,
+    n_threads: int | None = None,
+) -> TailTest:
+    """Could the family have produced this tail? A small p-value says no.
+
+    Every replicate is drawn from the fit and fitted again. If `xmin` was searched, the values
+    below it are resampled and it is searched again too.
+
+    Parameters
+    ----------
+    x, family, xmin, xmax, discrete, n_threads
+        As for `fit`.
+    statistic : {"ks", "cvm", "ad"}
+        Kolmogorov-Smirnov, Cramér-von Mises or Anderson-Darling.
+    n_resamples : int
+        The p-value is (1 + the replicates at least as extreme) / (1 + `n_resamples`).
+    thin : bool, optional
+        Take the p-value from every k-th value, with k from `thinning`. By default that is done
+        for a column of `ecokern.movement.steps`, whose neighbours are not independent.
+    rng : int or Generator, optional
+
+    Examples
+    --------
+    >>> x = 1 + np.random.default_rng(0).exponential(1, 500)
+    >>> goodness_of_fit(x, "pareto", xmin=1, rng=0).pvalue
+    0.001
+    """
+    tester = Tester.of(x, as_sample(x, xmin, xmax, discrete), thin, n_resamples, rng, n_threads)
+    return tester.goodness_of_fit(family, statistic)
+
+
+def glrt(
+    x: ArrayLike,
+    null: str,
+    alternative: str,
+    *,
+    xmin: float | None = None,
+    xmax: float | None = None,
+    discrete: bool | None = None,
+    n_resamples: int = 999,
+    thin: bool | None = None,
+    rng: RngLike = None,
+    n_threads: int | None = None,
+) -> TailTest:
+    """The generalised likelihood-ratio test of one family against another.
+
+    The statistic is the null's maximised log-likelihood less the alternative's, so small values
+    reject. Replicates are drawn from the fitted null, and both families are fitted to each. A
+    missing `xmin` is searched, in the data and in every replicate, under the Pareto if that is
+    one of the two and otherwise under the null; a replicate's is no lower than the data's.
+    The other arguments are as for `goodness_of_fit`.
+
+    Examples
+    --------
+    >>> x = 1 + np.random.default_rng(0).pareto(2, 500)
+    >>> glrt(x, "exponential", "pareto", xmin=1, rng=0).pvalue
+    0.001
+    """
+    tester = Tester.of(x, as_sample(x, xmin, xmax, discrete), thin, n_resamples, rng, n_threads)
+    return tester.glrt(null, alternative, searcher_among((null, alternative)))
+
+
+def bootstrap(
+    x: ArrayLike,
+    family: str = "pareto",
+    *,
+    xmin: float | None = None,
+    xmax: float | None = None,
+    discrete: bool | None = None,
+    level: float = 0.95,
+    n_resamples: int = 999,
+    thin: bool | None = None,
+    rng: RngLike = None,
+    n_threads: int | None = None,
+) -> Bootstrap:
+    """Intervals from refitting resamples of the data, with the search for `xmin` if there is one.
+
+    Thinned data give the fit as well as the intervals. The arguments are as for `goodness_of_fit`.
+
+    Examples
+    --------
+    >>> x = 1 + np.random.default_rng(0).pareto(2, 500)
+    >>> lower, upper = bootstrap(x, rng=0).intervals["alpha"]
+    >>> bool(lower < 3 < upper)
+    True
+    """
+    level = confidence_level(level)
+    whole = as_sample(x, xmin, xmax, discrete)
+    tester = Tester.of(x, whole, thin, n_resamples, rng, n_threads, shape=False)
+    sample, draws = tester.part, (tester.n_resamples, tester.seed)
+    with Runner("resampling", n_threads) as runner:
+        rows = _core.bootstrap_tail(sample.values, family_of(family), sample.options, draws, runner)
+    return Bootstrap(fit_sample(sample, family, n_threads), level, tester.thinning, rows)
