@@ -1,4 +1,3 @@
-import subprocess
 import sys
 from functools import partial
 
@@ -8,17 +7,13 @@ import pytest
 from scipy import sparse
 
 import ecokern as ek
-from bench import baselines
+from bench import baselines, contest
 
 
 def community(n_sites, n_species, log_mean=-2.5):
     rng = np.random.default_rng(0)
     means = rng.lognormal(log_mean, 1.8, n_species)
     return rng.negative_binomial(1, 1 / (1 + means), (n_sites, n_species))
-
-
-def contest(*names):
-    return pytest.mark.parametrize("who", ["ecokern", *names])
 
 
 @pytest.fixture(params=["BCI", "600 x 300"])
@@ -131,7 +126,6 @@ def test_sparse(race, job, call):
     race(f"{job}, sparse 10,000 x 100,000, 1e6 presences", "ecokern", partial(call, table))
 
 
-def test_command_line(race, request):
-    forest = request.config.rootpath / "examples" / "forest.csv"
-    command = [sys.executable, "-m", "ecokern", "richness", forest, "--total-quadrats", "400"]
-    race("`ecokern richness`, start to finish", "ecokern", lambda: subprocess.check_output(command))
+def test_command_line(race, command):
+    call = command("richness", "examples/forest.csv", "--total-quadrats", "400")
+    race("`ecokern richness`, start to finish", "ecokern", call)

@@ -22,7 +22,7 @@ timings = defaultdict(dict)  # job -> contestant -> (seconds, target)
 def race(benchmark):
     """`race(job, who, call, target)`: ecokern should be `target` times faster than peer `who`."""
 
-    def run(job, who, call, target=2, *, self_timed=False):
+    def run(job, who, call, target=2, *, per=1, self_timed=False):
         benchmark.group = job
         start = time.perf_counter()
         result = call()
@@ -37,7 +37,7 @@ def race(benchmark):
         else:
             benchmark(call)
             seconds = benchmark.stats.stats.median
-        timings[job][who] = (seconds, target)
+        timings[job][who] = (seconds / per, target)
         return result
 
     return run
@@ -52,6 +52,14 @@ def first_call():
         return float(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT))
 
     return measure
+
+
+@pytest.fixture(scope="session")
+def command():
+    def prepare(*words):
+        return lambda: subprocess.check_output([sys.executable, "-m", "ecokern", *words], cwd=ROOT)
+
+    return prepare
 
 
 @pytest.fixture(scope="session")

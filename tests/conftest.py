@@ -39,6 +39,11 @@ def richness_reference(outside):
     return json.loads((outside / "reference" / "richness.json").read_text())
 
 
+@pytest.fixture(scope="session")
+def tails_reference(outside):
+    return json.loads((outside / "reference" / "tails.json").read_text())
+
+
 @pytest.fixture(params=["bci", "mite"])
 def referenced(request, census, richness_reference):
     """A real table, and what vegan, iNEXT and lmodel2 give for it."""

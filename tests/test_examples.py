@@ -29,9 +29,17 @@ def test_manual(root, monkeypatch):
     assert not any(result.failed for result in results)
 
 
-def test_the_example_file_is_what_our_generator_writes(root, tmp_path):
-    runpy.run_path(shutil.copy(root / "examples" / "make_forest.py", tmp_path))
-    assert (tmp_path / "forest.csv").read_text() == (root / "examples" / "forest.csv").read_text()
+@pytest.mark.parametrize("name", ["forest", "tracks"])
+def test_the_example_files_are_what_our_generators_write(root, tmp_path, name):
+    runpy.run_path(shutil.copy(root / "examples" / f"make_{name}.py", tmp_path))
+    assert (tmp_path / f"{name}.csv").read_text() == (root / "examples" / f"{name}.csv").read_text()
+
+
+def test_the_study_of_mouse_steps(root, outside, tmp_path, capsys):
+    example = runpy.run_path(str(root / "examples" / "mouse_steps.py"))
+    example["main"](outside / "data" / "movement" / "mice_txy.csv.gz", tmp_path)
+    assert "9.4748 7.3858 759.0082" in " ".join(capsys.readouterr().out.split())
+    assert (tmp_path / "mouse_steps.png").exists()
 
 
 def test_the_study_of_six_populations(root, tmp_path, monkeypatch):

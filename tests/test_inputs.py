@@ -12,6 +12,9 @@ from scipy import sparse
 import ecokern as ek
 
 TABLE = np.random.default_rng(0).poisson(np.geomspace(0.05, 60, 30), (12, 30))
+STEPS = pd.DataFrame(
+    {"individual": [1, 2] * 50, "distance": np.random.default_rng(0).weibull(1, 100)}
+)
 
 
 def split_entries(table):
@@ -96,6 +99,14 @@ RESULTS = {
     "alpha": lambda: ek.richness.fisher_alpha(TABLE),
     "zeros": lambda: ek.richness.zero_distribution(20, 1, 2),
     "taylor": lambda: ek.taylor.fit(TABLE),
+    "tail fit": lambda: ek.tails.fit(STEPS["distance"], "weibull", xmin=0),
+    "tail test": lambda: ek.tails.goodness_of_fit(TABLE.ravel()),
+    "bootstrap": lambda: ek.tails.bootstrap(STEPS["distance"]),
+    "comparison": lambda: ek.tails.compare(TABLE.ravel()),
+    "density": lambda: ek.density.kde(STEPS["distance"], lower=0),
+    "relative": lambda: ek.density.relative_density(TABLE.ravel(), ek.tails.fit(TABLE.ravel())),
+    "verdicts": lambda: ek.movement.verdicts(STEPS),
+    "rank tests": lambda: ek.movement.mann_whitney(STEPS),
     "trajectory": lambda: ek.taylor.trajectory(TABLE),
 }
 

@@ -19,6 +19,8 @@ LONG_JOBS = {
     "table": "ek.richness.phi_table(500, 400, weighting='multinomial')",
     "queries": "ek.richness.phi(1000, 9, np.linspace(20, 900, 10**6))",
     "permutations": "ek.richness.accumulation(table, n_permutations=10**6)",
+    "resampling": "ek.tails.goodness_of_fit(np.arange(1.5, 1e4), n_resamples=10**6)",
+    "search": "ek.tails.fit(np.arange(1.5, 1e5), 'generalized_pareto')",
     "pairs": "ek.richness.accumulation(np.tile(table, 4))",
 }
 
