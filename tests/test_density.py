@@ -108,6 +108,8 @@ def test_cross_validation_resolves_what_the_rule_blurs():
     [
         lambda x: x.round(1),
         lambda x: x.round(2),
+        lambda x: np.diff(x.cumsum().round(1)),
+        lambda x: np.log(np.ceil(np.exp(2 + x))),
         lambda x: np.tile(x[:1000], 3),
         lambda x: np.r_[x, np.zeros(1500)],
         lambda x: np.r_[x[:2000], x[2000:].round(1)],

@@ -39,6 +39,10 @@ SAME = {
     "sites last": "oak,NA,élm,site\n3,0,1200,001\n0,0,2,002\n1,5,0,NA\n",
     "species in rows": "#OTU ID\t001\t002\tNA\noak\t3\t0\t1\nNA\t0\t0\t5\nélm\t1200\t2\t0\n",
     "long": LONG,
+    "genus and species": LONG.replace("species", "genus,species")
+    .replace("oak", ",oak")
+    .replace("élm", ",élm")
+    .replace("NA,NA", "NA,,NA"),
     "long reordered": "Abundance;SPECIES;Quadrat\n3;oak;001\n1200;élm;001\n"
     "2;élm;002\n1;oak;NA\n5;NA;NA\n",
     "long repeated": LONG.replace("001,élm,1200", "001,élm,1000\n001,e\u0301lm,200"),
@@ -61,6 +65,12 @@ ANNOUNCED = {
     "excel hint": ("sep=;\n" + CLEAN.replace(",", ";"), "line 1"),
     "footnote": (CLEAN + "Counted in June\n", "line 5"),
     "total row": (CLEAN + "TOTAL,4,5,1202\n", "row 'TOTAL'"),
+    "named total": (CLEAN + "Total trees,4,5,1202\n", "row 'Total trees'"),
+    "row numbers": ("X,site,oak,NA,élm\n1,001,3,0,1200\n2,002,0,0,2\n3,NA,1,5,0\n", "column 'X'"),
+    "species in rows, after their numbers": (
+        ",Species,001,002,NA\n1,oak,3,0,1\n2,NA,0,0,5\n3,élm,1200,2,0\n4,Area,20,20,20\n",
+        "row 'Area'",
+    ),
     "other columns": (
         "site,x,y,oak,NA,élm,Total,state\n001,1.5,2,3,0,1200,1203,flooded\n002,-4,2,0,0,2,2,\nNA,0,0,1,5,0,6,dry\n",
         "column 'x', 'y', 'Total', 'state'",
@@ -128,12 +138,33 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, content, opti
         (LONG.replace("NA,oak", "NA,Oak"), "'oak' and 'Oak'"),
         (LONG.replace("002,élm", ",élm"), "line 4, column 'site' is blank"),
         (LONG.replace("002,élm", "002,"), "line 4, column 'species' is blank"),
-        ("plot,quadrat,species\n1,1,oak\n", "choose among"),
+        ("plot,species,count,number\n1,oak,1,1\n", "choose among"),
+        ("Trap,Species,Count\n1,oak,3\n2,ash,5\n", "--site-column"),
+        ("Site,Species,No.\na,oak,3\n", "--count-column"),
+        ("Site,Species,Abund\na,oak,3\na,ash,NA\n", "--count-column"),
     ],
 )
 def test_a_bad_file_gets_a_message_that_names_the_cause(saved, content, message):
     with pytest.raises(ek.InputError, match=f"table.csv: .*{message}"):
         ek.read_community(saved(content))
+
+
+def test_labels_that_take_two_columns(saved):
+    text = "Block,Quadrat,Genus,Species,Present\n"
+    text += "A,1,Salix,alba,yes\nA,1,Abies,alba,no\nB,1,Abies,alba,yes\n"
+    expected = {
+        "A/1": {"Salix alba": 1, "Abies alba": 0},
+        "B/1": {"Salix alba": 0, "Abies alba": 1},
+    }
+    assert ek.read_community(saved(text)).to_dict("index") == expected
+
+
+def test_a_sum_is_set_aside_whatever_it_is_called(saved):
+    with pytest.warns(ek.EcokernWarning, match="row 'Summe'.*column 'alle'"):
+        table = ek.read_community(
+            saved("site,a,b,c,alle\nn,1,2,3,6\ns,4,5,6,15\ne,1,1,0,2\nSumme,6,8,9,23\n")
+        )
+    assert table.shape == (3, 3)
 
 
 def test_gzip_and_missing_files(saved, tmp_path):

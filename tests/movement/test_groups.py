@@ -66,6 +66,14 @@ def test_a_group_that_cannot_be_fitted_keeps_its_row():
     )
 
 
+def test_steps_are_thinned_also_after_a_merge(root):
+    table = steps(ek.movement.as_tracks(pd.read_csv(root / "examples" / "tracks.csv", comment="#")))
+    merged = table.merge(pd.DataFrame({"individual": table["individual"].unique(), "sex": "f"}))
+    assert (
+        verdicts(merged, xmin=1, rng=0).to_frame().equals(verdicts(table, xmin=1, rng=0).to_frame())
+    )
+
+
 def test_clusters_recover_the_groups():
     fits = fit_groups(herd([1.5] * 4 + [6] * 4, np.random.default_rng(0)), xmin=1)
     assert cluster(fits, 2, rng=0).tolist() == [0] * 4 + [1] * 4

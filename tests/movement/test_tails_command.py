@@ -45,7 +45,7 @@ def test_a_plain_column(saved, tmp_path):
     ("name", "individuals"),
     [("mice_txy.csv.gz", 7), ("O_ASSEN-gps-2018.csv.gz", 3), ("elk_data.csv", 4)],
 )
-@pytest.mark.filterwarnings("ignore:.*too few to thin")
+@pytest.mark.filterwarnings("ignore:.*(too few to thin|xmin rests on)")
 def test_real_tracks_get_a_verdict_per_individual(movement_data, tmp_path, name, individuals):
     record = json.loads(run(movement_data / name, "--json", "--plot", tmp_path / "a.png").stdout)
     assert len([result["verdict"] for result in record["results"]]) == individuals
@@ -67,6 +67,8 @@ def test_events_from_the_command_line(movement_data):
         ("length\n1\n2\nlong\n", [], "line 4, column 'length' holds 'long'"),
         ("length\nabout 1\n2\n3\n", [], "line 2, column 'length' holds 'about 1'"),
         ("length\n#DIV/0!\n2\n3\n", [], "line 2, column 'length' holds '#DIV/0!'"),
+        ("length,frequency\n1,20\n3,4\n", [], "--column"),
+        ("1\n3\n5\n9\n", ["--min-step", 2, "--xmin", 1], "min_step has removed"),
         ("1\n-2\n", [], "line 2"),
         ("3\n3\n3\n", [], "no spread"),
         ("1\n2\n", ["--interval", 5], "need tracks"),

@@ -96,6 +96,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, text, flag, o
         (CLEAN.replace("4.5", "inf"), "line 4, column 'y'"),
         (CLEAN.replace("\nNA,", "\n,", 1), "line 5, column 'id' is blank"),
         (CLEAN.replace("\nNA,", "\nna,", 1), "'na' and 'NA'"),
+        ("Elk,x,y\n115,0,0\n115,1,1\n163,9,9\n163,8,8\n", "'Elk' may name individuals"),
+        ("date,x,y\n20-01-30,0,0\n20-01-31,1,1\n", "year may come first"),
         ("lon,lat\n769928,4992847\n1,1\n", "not in degrees"),
         ("t,x,y\n" + "".join(f"{i // 2},{i},0\n" for i in range(20)), "share a time"),
     ],
@@ -141,6 +143,36 @@ def test_steps_equal_differences_within_each_individual_and_day(rows):
     assert_allclose(found["speed"], np.hypot(moves["x"], moves["y"]) / moves["t"])
 
 
+@pytest.mark.parametrize(
+    ("text", "distances"),
+    [
+        (
+            "Date,Time,x,y\n1/1/20,800,0,0\n1/1/20,1200,1,0\n2/1/20,900,50,0\n2/1/20,1300,52,0\n",
+            [1, 2],
+        ),
+        ("month,day,hour,x,y\n1,1,8,0,0\n1,1,12,1,0\n2,1,9,50,0\n2,1,13,52,0\n", [1, 2]),
+        ("id,x,y\n1.1,0,0\n1.1,1,0\n1.10,50,0\n1.10,52,0\n", [1, 2]),
+        ("ID,Collar,x,y\n1,7,0,0\n2,7,1,0\n1,8,50,0\n2,8,52,0\n", [1, 2]),
+        (
+            "time,x,y\n1/13/2020 12:00:00 AM,0,0\n1/13/2020 1:00:00 PM,3,0\n"
+            "1/13/2020 1:00:00 AM,1,0\n",
+            [1, 2],
+        ),
+        ("x,y\n0,0\n-9999,-9999\n1,0\n", [1]),
+        ("lon,lat\n6,53\n0,0\n6,53\n", [0]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::ecokern.EcokernWarning")
+def test_no_step_joins_what_does_not_belong_together(saved, text, distances):
+    assert steps(read_tracks(saved(text)))["distance"].tolist() == distances
+
+
+def test_dates_written_as_eight_digits(saved):
+    assert (
+        steps(read_tracks(saved("date,x,y\n20200131,0,0\n20200201,1,0\n")))["duration"][0] == 86400
+    )
+
+
 def test_geodesic_distances_also_across_the_date_line():
     tracks = pd.DataFrame({"t": [0, 10, 20], "lon": [179.5, -179.5, -179.5], "lat": [0, 0, 90]})
     degree, quarter_meridian = 6378137 * np.pi / 180, 10001965.729
@@ -179,6 +211,7 @@ def test_events_home_base_and_a_minimum_step():
         ({"events": events.drop(columns="id")}, "whose"),
         ({"kind": "run"}, "need events"),
         ({"interval": -1}, "positive"),
+        ({"interval": "inf"}, "finite"),
         ({"interval": 1e-9}, "limit"),
     ]:
         with pytest.raises(ek.InputError, match=message):

@@ -204,6 +204,24 @@ def test_each_verdict_in_any_units(source, n, verdict):
     assert plain.goodness_of_fit.pvalue == scaled.goodness_of_fit.pvalue
 
 
+@pytest.mark.parametrize("xmin", [5, None])
+@pytest.mark.parametrize("unit", [0.1, 0.3048, 10])
+def test_rounded_values_get_one_verdict_in_any_units(unit, xmin):
+    x = np.round(np.random.default_rng(0).exponential(10, 1000))
+    whole, scaled = (
+        compare(x, xmin=xmin, rng=0),
+        compare(unit * x, xmin=xmin and unit * xmin, rng=0),
+    )
+    assert (scaled.verdict, scaled.goodness_of_fit.pvalue) == (
+        whole.verdict,
+        whole.goodness_of_fit.pvalue,
+    )
+    assert (scaled.xmin, scaled.goodness_of_fit.resolution) == pytest.approx(
+        (unit * whole.xmin, unit)
+    )
+    assert scaled.verdict != "neither"
+
+
 def test_a_steep_pareto_cannot_be_told_from_an_exponential():
     x = stats.pareto(50).ppf((np.arange(100) + 0.5) / 100)
     assert compare(x, xmin=1, rng=0).verdict == "both plausible"
@@ -239,6 +257,7 @@ def test_vuongs_statistic_equals_the_peers(clauset):
         (lambda x: goodness_of_fit(x, n_resamples=10**8), "limit"),
         (lambda x: goodness_of_fit(x, statistic="chi2"), "cvm"),
         (lambda x: compare(x, ["pareto"]), "two"),
+        (lambda x: compare(x, None), "families"),
         (lambda x: compare(x, n_resamples=5), "too few"),
     ],
 )

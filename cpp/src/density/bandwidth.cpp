@@ -104,9 +104,10 @@ struct Untied {
 /// other run becomes one heavier value, which then falls in one fold. A run far larger than its
 /// neighbours is a point mass, and is first thinned to their size.
 Untied untie(const Points& points, const Bounds& bounds) {
+  const double noise = 1e-9 * spread(points);  // as in differences of rounded values
   std::vector<Index> starts;
   for (Index i = 0; i < points.size(); ++i) {
-    if (i == 0 || points.x[i] != points.x[i - 1]) starts.push_back(i);
+    if (i == 0 || points.x[i] - points.x[i - 1] > noise) starts.push_back(i);
   }
   const auto n_runs = static_cast<Index>(starts.size());
   starts.push_back(points.size());
@@ -121,7 +122,11 @@ Untied untie(const Points& points, const Bounds& bounds) {
     const double x = points.x[starts[r]];
     const double step = std::min(gap(r - 1), gap(r));
     const Index kept = std::min(length(r), 3 * std::max(length(r - 1), length(r + 1)));
-    const auto is_step = [&](Index other) { return std::abs(gap(other) - step) < 0.01 * step; };
+    // Long runs are no accident, so their steps may vary, as those of the logs of counts do.
+    const double tolerance = kept >= 10 ? 0.75 : 0.01;
+    const auto is_step = [&](Index other) {
+      return std::abs(gap(other) - step) < tolerance * step;
+    };
     if (kept == 1 ||
         !((is_step(r - 1) && (is_step(r) || is_step(r - 2))) || (is_step(r) && is_step(r + 1)))) {
       const auto weights = points.weights.begin() + starts[r];

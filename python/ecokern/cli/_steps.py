@@ -61,8 +61,11 @@ def read_steps(
     if not all("=" in role for role in roles):
         raise InputError("--map takes ROLE=NAME, such as x=Easting")
     columns = dict(role.split("=", 1) for role in roles)
-    table = read_table(file, decimal=decimal, encoding=encoding)
-    intervals = read_table(events, decimal=decimal, encoding=encoding) if events else None
+    labels = movement.label_names(columns)
+    table = read_table(file, labels=labels, decimal=decimal, encoding=encoding)
+    intervals = (
+        read_table(events, labels=labels, decimal=decimal, encoding=encoding) if events else None
+    )
     with naming(file), warnings.catch_warnings():
         warnings.simplefilter("ignore", EcokernWarning)  # the report says it all
         found = movement.find_columns(table, columns)
@@ -81,7 +84,7 @@ def read_steps(
                 or any(x is not None for x in options.values())
             ):
                 raise InputError("those options need tracks, and no column holds coordinates")
-            column = column or found.get("distance") or _only_numbers(table, found)
+            column = column or _only_numbers(table, found)
             steps = _values(table, column, found, min_step)
             what = f"{len(steps):,} values of '{column}'"
 
@@ -95,7 +98,12 @@ def read_steps(
 def _only_numbers(table: "pd.DataFrame", found: dict[str, Any]) -> str:
     from ecokern.io import listed
 
-    others = [x for x in table.columns if x not in found.values() and x != "column 1"]
+    known = {found[role] for role in found if role != "distance"} | {
+        "column 1",
+        "duration",
+        "speed",
+    }
+    others = [x for x in table.columns if x not in known]
     numeric = [x for x in others if table[x].dtype.kind != "O"]
     for candidates in (list(table.columns), others, numeric):
         if len(candidates) == 1:
@@ -119,5 +127,5 @@ def _values(
     missing = int(values[column].isna().sum())
     values = values[values[column] > (-1 if min_step is None else min_step)]
     notes = table.attrs["set_aside"] + [f"{missing:,} missing value(s)"] * (missing > 0)
-    values.attrs = {"set_aside": notes, tails.SERIAL: "t" in found}
+    values.attrs = {"set_aside": notes, tails.SERIAL: "t" in found, tails.FLOOR: min_step}
     return values

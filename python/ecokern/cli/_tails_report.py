@@ -138,6 +138,8 @@ class Analysis:
                 f"Thinning  p-values use 1 in {how.stride} ({how.n_kept:,}); autocorrelation "
                 f"{how.autocorrelation:.2f}, then {how.remaining:.2f}"
             )
+        if step := comparison.goodness_of_fit.resolution:
+            lines.append(f"Rounding  p-values take the values as whole multiples of {step:g}")
         for family, tests in comparison.to_frame().iterrows():
             own = comparison.fits[str(family)]
             edge = "" if own.converged else " (at the family's limit)"

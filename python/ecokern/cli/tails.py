@@ -54,6 +54,7 @@ def tails(
     from ecokern.cli._tails_report import Analysis
 
     steps = read_steps(**source)
+    thin = bool(steps.table.attrs["serial"]) if thin is None else thin
     options = {"xmin": xmin, "xmax": xmax, "thin": thin, "n_resamples": n_resamples}
     analysis = Analysis(
         steps,

@@ -38,6 +38,19 @@ class Grid:
     def keep_rows(self, keep: NDArray[np.bool_]) -> None:
         self.codes, self.lines = self.codes[keep], self.lines[keep]
 
+    def join(self, columns: list[int], glue: str) -> int:
+        """Replace the last of the columns by the texts of them all, and return it."""
+        parts = pd.DataFrame({j: self.column(j) for j in columns}, dtype=object)
+        joined = (
+            parts.iloc[:, 0]
+            .str.cat(parts.iloc[:, 1:], sep=glue)
+            .where(parts[columns[-1]] != "", "")
+        )
+        codes, texts = pd.factorize(joined.str.strip().to_numpy(dtype=object))
+        self.codes[:, columns[-1]] = len(self.texts) + codes
+        self.texts = np.append(self.texts, texts)
+        return columns[-1]
+
     def find(self, name: str, option: str) -> int:
         """The column that an option names, in any letter case."""
         for names in (self.header, [title.casefold() for title in self.header]):

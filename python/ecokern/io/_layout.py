@@ -72,7 +72,7 @@ def rows_of(text: str, separator: str, *, strict: bool = True) -> Any:
 
 def read_layout(path: FilePath, encoding: str, decimal: str | None) -> Layout:
     one_of("decimal", decimal or ".", (".", ","))
-    text = _read_text(path, encoding)
+    text = read_text(path, encoding)
     start = text[: text.find("\n", max(_HEAD_CHARACTERS, 3 * text.find("\n"))) + 1 or None]
     separator = _choose_separator(start, decimal)
     reader = rows_of(start, separator, strict=False)
@@ -98,7 +98,7 @@ def is_note(row: list[str], header: list[str]) -> bool:
     return len(header) > 1 and (len(row) == 1 or (": " in first and _filled(row) == 1))
 
 
-def _read_text(path: FilePath, encoding: str) -> str:
+def read_text(path: FilePath, encoding: str) -> str:
     try:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
         if Path(path).suffix.lower() == ".gz":

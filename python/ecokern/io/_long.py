@@ -24,6 +24,7 @@ class LongColumns:
     species: int
     count: int | None
     status: int | None
+    qualifiers: tuple[int, ...]  # a genus, or the block that a quadrat is numbered within
 
 
 def find_long_columns(grid: Grid, options: Options) -> LongColumns | None:
@@ -47,22 +48,31 @@ def find_long_columns(grid: Grid, options: Options) -> LongColumns | None:
         has_sites = bool(having(Role.SITE) or options.site_column)
         has_counts = bool(having(Role.COUNT) or options.count_column)
         coded = all(map(looks_numeric, grid.distinct(having(Role.SPECIES)[0])))
-        if not ((has_sites and (has_counts or not coded)) or (has_counts and len(roles) == 2)):
+        if not (has_sites and has_counts) and (coded or not (has_sites or has_counts)):
             return None
 
     species = choose(Role.SPECIES, options.species_column, "species_column")
     if species is None:
         return None
-    site = choose(Role.SITE, options.site_column, "site_column")
+    places = having(Role.SITE) if options.site_column is None else []
+    site = places[-1] if places else choose(Role.SITE, options.site_column, "site_column")
     count = choose(Role.COUNT, options.count_column, "count_column")
     unknown = [
-        j for j, role in enumerate(roles) if role is None and j not in (site, species, count)
+        j
+        for j, role in enumerate(roles)
+        if role is None and grid.header[j] and j not in (site, species, count)
     ]
     if site is None and options.site_column is None and unknown:
         raise InputError("name the column of sites with --site-column (site_column=), or say none")
     if count is None and options.count_column is None:
         _refuse_possible_counts(grid, unknown + having(Role.TOTAL))
-    return LongColumns(site, species, count, next(iter(having(Role.STATUS)), None))
+    if len(places) > 1:
+        grid.join(places, "/")
+    genus = having(Role.GENUS)[:1] if not any(" " in x for x in grid.distinct(species)) else []
+    if genus:
+        grid.join([*genus, species], " ")
+    status = next(iter(having(Role.STATUS)), None)
+    return LongColumns(site, species, count, status, (*places[:-1], *genus))
 
 
 def read_long(grid: Grid, columns: LongColumns, options: Options) -> Community:
@@ -105,7 +115,7 @@ def read_long(grid: Grid, columns: LongColumns, options: Options) -> Community:
 
 def _refuse_possible_counts(grid: Grid, candidates: list[int]) -> None:
     for j in candidates:
-        if grid.header[j] and (texts := grid.distinct(j)) and all(map(looks_numeric, texts)):
+        if any(map(looks_numeric, grid.distinct(j))):
             raise InputError(
                 f"column '{grid.header[j]}' may hold the counts: use --count-column "
                 f"'{grid.header[j]}' (count_column=), or --count-column none if each row is one "
@@ -114,7 +124,7 @@ def _refuse_possible_counts(grid: Grid, candidates: list[int]) -> None:
 
 
 def _set_aside_others(grid: Grid, columns: LongColumns) -> None:
-    used = (columns.site, columns.species, columns.count, columns.status)
+    used = (columns.site, columns.species, columns.count, columns.status, *columns.qualifiers)
     if others := [repr(name) for j, name in enumerate(grid.header) if j not in used and name]:
         grid.set_aside.append(f"column {listed(others)}")
     for j in (columns.site, columns.species):

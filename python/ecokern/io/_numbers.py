@@ -14,11 +14,11 @@ BLANK_WORDS = frozenset({"", "-", ".", "\u2013", "\u2014"})
 NO_VALUE = MISSING_WORDS | BLANK_WORDS
 
 _NUMERIC = re.compile(
-    r"[-+\u2212]?[.,]?\d[\d.,' \u00a0\u202f\u2019]*([eE][-+]?\d+)?|true|false", re.I
+    r"[-+\u2212]?[.,]?\d[\d.,' \u00a0\u202f\u2019]*([eE][-+]?\d+)?|true|false|yes|no", re.I
 )
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \u00a0\u202f\u2019])\d{3}(\1\d{3})*(?!\d)")
-_BOOLEANS = {"true": 1.0, "false": 0.0}
+_BOOLEANS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
 
 def looks_numeric(text: str) -> bool:

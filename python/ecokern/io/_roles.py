@@ -12,14 +12,16 @@ class Role(Enum):
 
     SITE = """site sites siteid sitename sitecode siteno quadrat quadrats quadratid quadratno quad
         quadrate plot plots plotid plotno subplot sample samples sampleid samplename station
-        stationid eventid locationid releve transect"""
-    ROW_NUMBER = "id index row rowid rowname rownames unnamed0 no name"
+        stationid eventid locationid releve transect block"""
+    ROW_NUMBER = "id index row rowid rowname rownames unnamed0 name"
     SPECIES = """species speciesname speciescode speciesid sp spp spcode taxon taxa taxonname
         scientificname latin latinname otu otuid asv"""
     COUNT = """count counts n abundance individuals individualcount number value quantity
-        organismquantity stems freq frequency cover presence"""
+        organismquantity stems freq frequency cover presence present"""
+    GENUS = "genus"
     STATUS = "occurrencestatus"
-    TOTAL = "total totals grandtotal sum subtotal richness"
+    TOTAL = """total totals grandtotal sum subtotal mean average richness speciesrichness
+        noofspecies numberofspecies nspecies"""
     COORDINATE = "x y"
     METADATA = """lat lon long lng latitude longitude decimallatitude decimallongitude easting
         northing utmx utmy xcoord ycoord gx gy elevation altitude depth area date eventdate year
@@ -36,6 +38,8 @@ def plain_name(name: object) -> str:
 
 
 def role_of(name: str) -> Role | None:
+    if re.match(r"total[\W_]", name, re.IGNORECASE):
+        return Role.TOTAL
     return _ROLES.get(plain_name(name))
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from ecokern._errors import InputError
 from ecokern.io._layout import FilePath, Layout, naming, notes_on, read_layout
 from ecokern.io._numbers import NO_VALUE, looks_numeric, parse_numbers
+from ecokern.io._roles import plain_name
 
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its zeros or its last digits
 _MISSING = ("", "NA", "NaN")
@@ -18,16 +20,30 @@ _GLANCE = 100
 
 
 def read_table(
-    path: FilePath, *, decimal: str | None = None, encoding: str = "utf-8"
+    path: FilePath,
+    *,
+    labels: Collection[str] = (),
+    decimal: str | None = None,
+    encoding: str = "utf-8",
 ) -> pd.DataFrame:
     """Read delimited text, or a bare column of numbers (which is named "value").
 
     A column of numbers and missing values becomes numeric. Any other stays text, as do codes
-    such as 001. The index holds line numbers, and ``attrs["set_aside"]`` what was not read.
+    such as 001, and the columns named in `labels` unless they are whole numbers. The index holds
+    line numbers, and ``attrs["set_aside"]`` what was not read.
     """
     with naming(path):
         layout = _with_header(read_layout(path, encoding, decimal))
-        cells, notes = _without_notes(_cells(layout, decimal), layout)
+        wanted = set(map(plain_name, labels))
+        codes = {
+            j
+            for j, name in enumerate(layout.header)
+            if plain_name(name) in wanted
+            and not all(
+                x.strip().isdecimal() for row in layout.head for x in row[j : j + 1] if x.strip()
+            )
+        }
+        cells, notes = _without_notes(_cells(layout, codes, decimal), layout)
         names = dict(enumerate(layout.header))
         columns = {}
         for j, (_, column) in enumerate(cells.items()):
@@ -35,7 +51,11 @@ def read_table(
             if name in columns:
                 raise InputError(f"two columns are named '{name}'")
             if names.get(j) or column.notna().any():
-                columns[name] = _typed(column, layout.separator, decimal)
+                columns[name] = (
+                    column.fillna("").str.strip().to_numpy()
+                    if j in codes
+                    else _typed(column, layout.separator, decimal)
+                )
     table = pd.DataFrame(columns, cells.index, copy=False)
     table.attrs["set_aside"] = notes_on(layout.title_lines + notes)
     return table
@@ -58,10 +78,12 @@ def _with_header(layout: Layout) -> Layout:
     return replace(layout, header=["value"], header_line=layout.header_line - 1, body=body)
 
 
-def _cells(layout: Layout, decimal: str | None) -> pd.DataFrame:
+def _cells(layout: Layout, codes: set[int], decimal: str | None) -> pd.DataFrame:
     """pandas reads the columns that begin with plain numbers. The rest come as text."""
     width = max(map(len, [layout.header, *layout.head]))
-    as_text = {j for row in layout.head for j, x in enumerate(row) if not _is_plain(x.strip())}
+    as_text = codes | {
+        j for row in layout.head for j, x in enumerate(row) if not _is_plain(x.strip())
+    }
     if decimal == "," or (decimal is None and layout.separator == ";"):
         as_text = set(range(width))
     # In the first column NA stays text, or a row of nothing else would pass for an empty one.

@@ -24,6 +24,11 @@ def parse_times(texts: "pd.Series[str]", time_format: str | None) -> "pd.Series[
         )
     if time_format is None and _CLOCK.fullmatch(first):
         raise InputError(f"times such as '{first}' have no date: add a column named date")
+    if time_format is None and re.match(r"\d\d-\d\d-\d\d(?!\d)", first):
+        raise InputError(
+            f"in dates such as '{first}' the year may come first or last: give the spelling with "
+            "--time-format (time_format=), such as '%y-%m-%d'"
+        )
     if time_format is None:
         texts = texts.str.replace(_TWO_DIGIT_YEAR, _with_century, regex=True)
 
@@ -56,6 +61,7 @@ def _with_century(match: re.Match[str]) -> str:
 def _possible_formats(example: str) -> list[str]:
     if re.match(r"\d{4}-\d\d-\d\d(?!.*[a-zA-Z]{2})", example):
         return ["ISO8601"]
+    example = re.sub(r"\b\d{1,2}(:[\d:.]+ ?)[AP]M", r"11\1AM", example)  # pandas trips on 12 AM
     orders = [True, False]  # whether the day is first
     if re.match(r"\d{4}", example):
         orders = [False]

@@ -13,7 +13,7 @@ from ecokern.io._layout import listed
 from ecokern.io._numbers import NO_VALUE, looks_numeric
 from ecokern.io._roles import Role, role_of
 
-_NOT_SPECIES = (Role.SITE, Role.ROW_NUMBER, Role.TOTAL, Role.METADATA)
+_NOT_SPECIES = (Role.SITE, Role.ROW_NUMBER, Role.TOTAL, Role.METADATA, Role.GENUS)
 
 # Counts are seldom all different in this many quadrats, while numbered sites always are.
 _SUSPICIOUSLY_DISTINCT = 8
@@ -23,13 +23,17 @@ def read_wide(grid: Grid, options: Options) -> Community:
     roles = [role_of(name) for name in grid.header]
     labels = _label_column(grid, roles, options.site_column)
     _check_header(grid, labels, named=options.site_column is not None)
+    by_species = (
+        labels is not None and roles[labels] is Role.SPECIES and options.site_column is None
+    )
     if labels is not None:
-        _drop_summary_rows(grid, labels)
+        _drop_summary_rows(grid, labels, by_species)
     index = _row_labels(grid, labels)
     columns = _count_columns(grid, roles, labels)
     counts = read_counts(grid, columns, labels, options, blanks_may_be_zero=True)
     table = pd.DataFrame(counts, index, [grid.header[j] for j in columns], copy=False)
-    if labels is not None and roles[labels] is Role.SPECIES and options.site_column is None:
+    table = _without_sum(_without_sum(table, "row", grid).T, "column", grid).T
+    if by_species:
         table = table.T
 
     incomplete = table.isna().any(axis=1)
@@ -40,9 +44,15 @@ def read_wide(grid: Grid, options: Options) -> Community:
 def _label_column(grid: Grid, roles: list[Role | None], name: str | None) -> int | None:
     if name is not None:
         return None if name == "none" else grid.find(name, "site_column")
-    sites = [j for j, role in enumerate(roles) if role is Role.SITE]
-    if sites:  # of plot and quadrat, say, the finer
-        return max(sites, key=lambda j: len(grid.distinct(j)))
+    if sites := [j for j, role in enumerate(roles) if role is Role.SITE]:
+        # Of plot and quadrat, say, the finer, or both if quadrats are numbered within plots.
+        finest = max(sites, key=lambda j: len(grid.distinct(j)))
+        is_nested = len(sites) > 1 and len(grid.distinct(finest)) < len(grid.lines)
+        return grid.join(sites, "/") if is_nested else finest
+    if species := [j for j, role in enumerate(roles) if role is Role.SPECIES and _is_text(grid, j)]:
+        if Role.GENUS in roles and not any(" " in x for x in grid.distinct(species[0])):
+            return grid.join([roles.index(Role.GENUS), species[0]], " ")
+        return species[0]
     if not grid.header[0] or roles[0] in (Role.ROW_NUMBER, Role.SPECIES):
         return 0
     if roles[0] in (Role.METADATA, Role.COORDINATE):
@@ -84,9 +94,20 @@ def _check_header(grid: Grid, labels: int | None, *, named: bool) -> None:
         )
 
 
-def _drop_summary_rows(grid: Grid, labels: int) -> None:
+def _without_sum(table: pd.DataFrame, kind: str, grid: Grid) -> pd.DataFrame:
+    """A last row that adds up the others is their total, whatever it is called."""
+    values = table.to_numpy()
+    is_telling = len(values) > 2 and np.count_nonzero(np.count_nonzero(values[:-1], axis=0) > 1) > 2
+    if not (is_telling and np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-9, atol=0)):
+        return table
+    grid.set_aside.append(f"{kind} '{table.index[-1]}', the sum of the others")
+    return table.iloc[:-1]
+
+
+def _drop_summary_rows(grid: Grid, labels: int, by_species: bool) -> None:
     """Totals, and the header where it is repeated."""
-    names = [x for x in grid.distinct(labels) if role_of(x) is Role.TOTAL]
+    unwanted = (Role.TOTAL, Role.METADATA) if by_species else (Role.TOTAL,)
+    names = [x for x in grid.distinct(labels) if role_of(x) in unwanted]
     repeats = grid.texts[grid.codes[:, -1]] == grid.header[-1]
     repeats[repeats] = (grid.texts[grid.codes[repeats]] == np.array(grid.header, object)).all(
         axis=1
@@ -110,7 +131,7 @@ def _count_columns(grid: Grid, roles: list[Role | None], labels: int | None) -> 
     for j in others:
         if (
             roles[j] in _NOT_SPECIES
-            or (j == 0 and not grid.header[j])
+            or (j == 0 and grid.header[j] in ("", "X") and labels is not None)
             or (roles[j] is Role.COORDINATE and has_coordinates)
         ):
             aside.append(j)
@@ -137,7 +158,7 @@ def _count_columns(grid: Grid, roles: list[Role | None], labels: int | None) -> 
 def _check_is_notes(grid: Grid, j: int) -> None:
     """Ticks and mistyped counts would make a species vanish if they were taken for notes."""
     words = [x for x in grid.distinct(j) if x.casefold() not in NO_VALUE and not looks_numeric(x)]
-    if max(map(len, words)) > 3:
+    if max(map(len, words)) > 3 or len(words) > 3:
         return
     first = int(np.argmax(grid.column(j) == words[0]))
     raise InputError(

@@ -1,6 +1,6 @@
 """From tracks to step lengths, and from step lengths to verdicts for individuals and groups."""
 
-from ecokern.movement._columns import find_columns, individuals, numbers
+from ecokern.movement._columns import find_columns, individuals, label_names, numbers
 from ecokern.movement._groups import (
     Verdicts,
     cluster,
@@ -22,6 +22,7 @@ __all__ = [
     "fit_groups",
     "individuals",
     "label",
+    "label_names",
     "mann_whitney",
     "numbers",
     "parameter_columns",

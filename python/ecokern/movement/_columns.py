@@ -13,18 +13,20 @@ from ecokern.io import listed, looks_numeric, parse_times, plain_name, refuse_lo
 # For each role, its usual names in order of preference.
 _NAMES = {
     "individual": """individual individuallocalidentifier individualid animalid animal mouse bird
-        subject trackid track id name taglocalidentifier tagid tag collar collarid""",
+        subject trackid track taglocalidentifier tagid tag collar collarid id name""",
     "group": "group strain population treatment",
     "day": "day burst session trial segment",
-    "t": "t timestamp datetime datetimeutc timeutc acquisitiontime time seconds date",
+    "t": "t timestamp datetime datetimeutc timeutc acquisitiontime time seconds hour date",
     "date": "date",
+    "year": "year",
+    "month": "month",
     "lon": "lon locationlong longitude long lng decimallongitude",
     "lat": "lat locationlat latitude decimallatitude",
     "x": "x easting utmeasting utmx xcoord east",
     "y": "y northing utmnorthing utmy ycoord north",
     "home_base": "homebase",
     "visible": "visible",
-    "distance": "distance step steplength length value",
+    "distance": "distance steplength length",
     "kind": "kind event type behaviour behavior state",
     "start": "start begin starttime",
     "stop": "stop end stoptime endtime",
@@ -58,6 +60,11 @@ def find_columns(table: pd.DataFrame, columns: Mapping[str, str] | None = None) 
         if free:
             found[role] = free[0]
     return found
+
+
+def label_names(columns: Mapping[str, str] | None) -> list[str]:
+    """The columns that may name individuals, which a reader must not turn into fractions."""
+    return [*_NAMES["individual"].split(), (columns or {}).get("individual", "id")]
 
 
 def where(column: "pd.Series[Any]", bad: Any) -> str:
@@ -98,6 +105,8 @@ def times(column: "pd.Series[Any]", time_format: str | None = None) -> "pd.Serie
         return pd.to_datetime(column, utc=True)
     if column.dtype.kind == "m":
         return pd.Series(column.dt.total_seconds())
+    if plain_name(column.name) == "date" and column.astype(str).str.fullmatch(r"\d{8}").all():
+        time_format = time_format or "%Y%m%d"
     given = ~(is_blank(column) | column.isin(["NA"]))
     glance = column[given].head(20).astype(str)
     is_number = column.dtype.kind != "O" or pd.to_numeric(glance, errors="coerce").notna().any()

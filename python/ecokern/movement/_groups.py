@@ -159,7 +159,7 @@ def _for_each(
     rows, problems = [], {}
     with Runner("groups", None) as runner:
         for key, values in groups:
-            values.attrs = {tails.SERIAL: table.attrs.get(tails.SERIAL, False)}
+            values.attrs = table.attrs | {tails.SERIAL: True}  # which a merge would have lost
             try:
                 results[key] = analyse(values, discrete)
                 rows.append(to_row(results[key]))

@@ -83,7 +83,7 @@ def mann_whitney(
     units: dict[str, Floats] = {}
     for key, group in groups:
         values = group.groupby("individual")[column].median() if by_individual else group[column]
-        values.attrs = {SERIAL: steps.attrs.get(SERIAL, False)}
+        values.attrs = {SERIAL: True}
         kept = None if by_individual else thinned(values, thin)
         units[label(key)] = kept[0] if kept else finite_column(column, values)
 

@@ -10,7 +10,7 @@ from ecokern._errors import InputError, announce, import_extra
 from ecokern.movement._columns import seconds
 from ecokern.movement._events import Events
 from ecokern.movement._tracks import as_tracks, runs
-from ecokern.tails import SERIAL
+from ecokern.tails import FLOOR, SERIAL
 
 _COORDINATES = ("x", "y", "lon", "lat")
 _MOST_RESAMPLED = 5 * 10**7
@@ -92,7 +92,7 @@ def steps(
         table = table.loc[table["distance"] > finite_number("min_step", min_step)]
     table = _with_day_and_speed(table.reset_index(drop=True))
     announce("steps", notes[len(known) :])
-    table.attrs = {"set_aside": notes, SERIAL: True}
+    table.attrs = {"set_aside": notes, SERIAL: True, FLOOR: min_step}
     return table
 
 
@@ -106,8 +106,8 @@ def _duration(name: str, value: Any) -> float:
             raise InputError(
                 f"{name} must be a number or such as '30min', not {value!r}"
             ) from error
-    if not length > 0:
-        raise InputError(f"{name} must be positive, not {value!r}")
+    if not 0 < length < np.inf:
+        raise InputError(f"{name} must be positive and finite, not {value!r}")
     return length
 
 

@@ -14,6 +14,7 @@ from ecokern.movement._columns import (
     flags,
     individuals,
     is_blank,
+    label_names,
     numbers,
     seconds,
     times,
@@ -22,6 +23,7 @@ from ecokern.movement._columns import (
 
 # More repeated times than this, at different places, mean that tracks have been mixed.
 _MOST_CLASHES = 0.2
+_NO_POSITION = (-9999, -99999)
 
 
 def read_tracks(
@@ -54,7 +56,7 @@ def read_tracks(
         The columns individual, and x and y or lon and lat; t, day and home_base if the file has
         them; and the file's own columns for the group and the individual.
     """
-    table = read_table(path, decimal=decimal, encoding=encoding)
+    table = read_table(path, labels=label_names(columns), decimal=decimal, encoding=encoding)
     with naming(path):
         tracks = as_tracks(table, columns=columns, time_format=time_format)
     announce(path, tracks.attrs["set_aside"])
@@ -79,10 +81,8 @@ def as_tracks(
     table = table.loc[tracks.index] if len(tracks) < len(table) else table
     if "home_base" in found:
         tracks["home_base"] = flags(table[found["home_base"]])
-    if "day" in found:
-        if (blank := is_blank(table[found["day"]])).any():
-            raise InputError(f"{where(table[found['day']], blank)} is blank")
-        tracks.insert(0, "day", table[found["day"]])
+    if (days := _days(table, found, tracks)) is not None:
+        tracks.insert(0, "day", days)
     tracks.insert(0, "individual", individuals(table, found))
     # The file's own labels stay, also when tracks pass through here again.
     labels = [found[x] for x in ("group", "individual") if x in found and "individual" in found]
@@ -125,6 +125,10 @@ def _measurements(
             "--map x=NAME --map y=NAME (columns=), or lon and lat"
         )
     measured = pd.DataFrame({role: numbers(table[found[role]]) for role in pair}, table.index)
+    absent = measured.isin(_NO_POSITION).any(axis=1)
+    if "lon" in measured and measured.abs().median().max() > 1:  # a receiver without a fix
+        absent |= (measured == 0).all(axis=1)
+    measured = measured.mask(absent, axis=0) if absent.any() else measured
     for role, limit in {"lon": 360, "lat": 90}.items():
         if role in measured and (outside := measured[role].abs() > limit).any():
             raise InputError(f"{where(table[found[role]], outside)} is not in degrees")
@@ -137,8 +141,25 @@ def _measurements(
     return measured
 
 
+def _days(
+    table: pd.DataFrame, found: dict[str, Any], tracks: pd.DataFrame
+) -> "pd.Series[Any] | None":
+    """A time that is only a number may restart each day, so the date, however given, bounds it."""
+    is_clock = "t" in tracks and tracks["t"].dtype.kind != "M"
+    roles = ["day"] if "day" in found else []
+    if is_clock:
+        roles = ["date"] if "date" in found else [x for x in ("year", "month", "day") if x in found]
+    for role in roles:
+        if (blank := is_blank(table[found[role]])).any():
+            raise InputError(f"{where(table[found[role]], blank)} is blank")
+    if len(roles) > 1:
+        parts = table[[found[role] for role in roles]].astype(str)
+        return parts.iloc[:, 0].str.cat(parts.iloc[:, 1:], sep="-")
+    return table[found[roles[0]]] if roles else None
+
+
 def _refuse_hidden_individuals(table: pd.DataFrame, found: dict[str, Any]) -> None:
-    others = [x for x in table if table[x].dtype.kind == "O" and x not in found.values()]
+    others = [x for x in table if table[x].dtype.kind in "Oiu" and x not in found.values()]
     for name in [found["group"], *others] if "group" in found else others:
         if 1 < table[name].nunique() <= len(table) / 2:
             raise InputError(

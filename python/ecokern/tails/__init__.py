@@ -2,12 +2,14 @@
 
 from ecokern.tails._compare import Comparison, compare, fit_all
 from ecokern.tails._fit import TailFit, fit
-from ecokern.tails._resampling import Bootstrap, TailTest, bootstrap, glrt, goodness_of_fit
-from ecokern.tails._sample import FAMILIES
+from ecokern.tails._resampling import Bootstrap, bootstrap, glrt, goodness_of_fit
+from ecokern.tails._sample import FAMILIES, FLOOR
+from ecokern.tails._tester import TailTest
 from ecokern.tails._thinning import SERIAL, Thinning, thinned, thinning
 
 __all__ = [
     "FAMILIES",
+    "FLOOR",
     "SERIAL",
     "Bootstrap",
     "Comparison",

@@ -1,9 +1,9 @@
 """Families side by side, and one verdict."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from ecokern._errors import InputError
 from ecokern._results import Result
 from ecokern._runtime import RngLike
 from ecokern.tails._fit import TailFit, fit_sample
-from ecokern.tails._resampling import TailTest, Tester, searcher_among
 from ecokern.tails._sample import FAMILIES, Sample, as_sample
+from ecokern.tails._tester import TailTest, Tester, searcher_among
 from ecokern.tails._thinning import Thinning
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Comparison(Result):
         outcome = "passes" if test.pvalue > 1 - self.level + 1e-12 else "fails"
         return (
             f"{self.verdict}; {test.fit.family} {outcome} the test of fit "
-            f"(KS {test.statistic:.3g}, p = {test.pvalue:.3g})"
+            f"(KS {test.tested_statistic:.3g} on {test.n_tested:,} values, p = {test.pvalue:.3g})"
         )
 
     def __repr__(self) -> str:
@@ -115,14 +115,14 @@ def compare(
     if len(names) < 2:
         raise InputError("families must name at least two")
     size = 1 - confidence_level(level) + 1e-12
-    tester = Tester.of(x, as_sample(x, xmin, xmax, discrete), thin, n_resamples, rng, n_threads)
+    tester = Tester.of(x, xmin, xmax, discrete, thin, n_resamples, rng, n_threads)
     if 1 / (1 + tester.n_resamples) > size / (len(names) - 1):
         raise InputError(f"{n_resamples} resamples are too few to reject anything at this level")
 
     fits = independent = _fit_all(tester.part, names, n_threads)
     found = fits[names[0]].xmin
-    if tester.thinning:
-        fits = _fit_all(replace(tester.whole, xmin=found), names, n_threads)
+    if tester.part is not tester.whole:
+        fits = _fit_all(tester.whole_from(found), names, n_threads)
     table = _fit_table(fits)
     best, searcher = str(table["aic"].idxmin()), searcher_among(names)
     rivals = {
@@ -169,7 +169,8 @@ def fit_all(
 
 
 def _names(families: Sequence[str]) -> tuple[str, ...]:
-    names = (families,) if isinstance(families, str) else tuple(families)
+    is_list = isinstance(families, Iterable) and not isinstance(families, str)
+    names: tuple[Any, ...] = tuple(families) if is_list else (families,)
     if len({one_of("families", name, FAMILIES) for name in names}) < max(len(names), 1):
         raise InputError("families must name each family once")
     return names

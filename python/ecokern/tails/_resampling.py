@@ -1,7 +1,6 @@
 """Tests and intervals by resampling."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,49 +8,16 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ecokern import _core
-from ecokern._checks import Floats, confidence_level, one_of, whole_number
+from ecokern._checks import confidence_level
 from ecokern._results import Result
-from ecokern._runtime import RngLike, Runner, kernel_seed
-from ecokern.tails._fit import TailFit, as_fit, fit_sample
-from ecokern.tails._sample import PARAMETERS, Sample, as_sample, family_of
-from ecokern.tails._thinning import Thinning, thinned
+from ecokern._runtime import RngLike, Runner
+from ecokern.tails._fit import TailFit, fit_sample
+from ecokern.tails._sample import PARAMETERS, as_sample, family_of
+from ecokern.tails._tester import TailTest, Tester, searcher_among
+from ecokern.tails._thinning import Thinning
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-@dataclass(frozen=True, eq=False)
-class TailTest(Result):
-    """A test of the family in `fit`. `statistic` and `fit` describe all of its tail.
-
-    `pvalue` compares `tested_statistic` with its `replicates` under the null. That is
-    `statistic`, unless the data were thinned, as `thinning` then says. A searched xmin then comes
-    from the thinned data too.
-    """
-
-    name: str
-    statistic: float
-    pvalue: float
-    fit: TailFit
-    tested_statistic: float
-    replicates: Floats
-    thinning: Thinning | None
-
-    def to_frame(self) -> pd.DataFrame:
-        row = {"null": self.fit.family, "statistic": self.statistic, "pvalue": self.pvalue}
-        return pd.DataFrame(row, index=pd.Index([self.name], name="test"))
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from ecokern.plot.tails import plot_test
-
-        return plot_test(self, ax)
-
-    def __repr__(self) -> str:
-        part = f" on 1 in {self.thinning.stride}" if self.thinning else ""
-        return (
-            f"TailTest({self.fit.family}, {self.name} {self.statistic:.5g}; "
-            f"p = {self.pvalue:.3g}{part}, {self.replicates.size} resamples)"
-        )
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,67 +57,6 @@ class Bootstrap(Result):
         return f"Bootstrap({100 * self.level:g}% intervals: {spans})"
 
 
-@dataclass(frozen=True)
-class Tester:
-    """All the data, the part of it that is independent, and how to resample."""
-
-    whole: Sample
-    part: Sample
-    thinning: Thinning | None
-    n_resamples: int
-    seed: int
-    n_threads: int | None
-
-    @classmethod
-    def of(
-        cls,
-        x: ArrayLike,
-        whole: Sample,
-        thin: bool | None,
-        n_resamples: int,
-        rng: RngLike,
-        n_threads: int | None,
-        *,
-        shape: bool = True,
-    ) -> "Tester":
-        n_resamples = whole_number("n_resamples", n_resamples, 1)
-        part, how = whole, None
-        if kept := thinned(x, thin, above=whole.xmin or 0, shape=shape):
-            part, how = replace(whole, values=np.sort(kept[0])), kept[1]
-        return cls(whole, part, how, n_resamples, kernel_seed(rng), n_threads)
-
-    def goodness_of_fit(self, family: str, statistic: str) -> TailTest:
-        kind = _core.Statistic[one_of("statistic", statistic, ("ks", "cvm", "ad"))]
-        return self._run(statistic.upper(), _core.goodness_of_fit, family_of(family), kind)
-
-    def glrt(self, null: str, alternative: str, searcher: str) -> TailTest:
-        families = [
-            family_of(null, "null"),
-            family_of(alternative, "alternative"),
-            family_of(searcher),
-        ]
-        return self._run(f"log-likelihood ratio to {alternative}", _core.glrt, families)
-
-    def _run(self, name: str, kernel: "Callable[..., _core._Test]", *arguments: object) -> TailTest:
-        def call(sample: Sample, n_resamples: int) -> "_core._Test":
-            with Runner("resampling", self.n_threads) as runner:
-                draws = (n_resamples, self.seed)
-                return kernel(sample.values, *arguments, sample.options, draws, runner)
-
-        tested, pvalue, replicates, found = call(self.part, self.n_resamples)
-        statistic = tested
-        if self.thinning:  # all the values of the tail that was tested
-            statistic, _, _, found = call(replace(self.whole, xmin=found[0][2]), 1)
-        return TailTest(
-            name, statistic, pvalue, as_fit(found, self.whole), tested, replicates, self.thinning
-        )
-
-
-def searcher_among(families: tuple[str, ...]) -> str:
-    """Families are compared on one tail: the Pareto's, as is usual, or else the first one's."""
-    return "pareto" if "pareto" in families else families[0]
-
-
 def goodness_of_fit(
     x: ArrayLike,
     family: str = "pareto",
@@ -173,7 +78,8 @@ def goodness_of_fit(
     Parameters
     ----------
     x, family, xmin, xmax, discrete, n_threads
-        As for `fit`.
+        As for `fit`. With `discrete` unset, values that tie at multiples of a step, such as 0.1,
+        get the p-value of the whole numbers of steps.
     statistic : {"ks", "cvm", "ad"}
         Kolmogorov-Smirnov, Cramér-von Mises or Anderson-Darling.
     n_resamples : int
@@ -189,7 +95,7 @@ def goodness_of_fit(
     >>> goodness_of_fit(x, "pareto", xmin=1, rng=0).pvalue
     0.001
     """
-    tester = Tester.of(x, as_sample(x, xmin, xmax, discrete), thin, n_resamples, rng, n_threads)
+    tester = Tester.of(x, xmin, xmax, discrete, thin, n_resamples, rng, n_threads)
     return tester.goodness_of_fit(family, statistic)
 
 
@@ -220,7 +126,7 @@ def glrt(
     >>> glrt(x, "exponential", "pareto", xmin=1, rng=0).pvalue
     0.001
     """
-    tester = Tester.of(x, as_sample(x, xmin, xmax, discrete), thin, n_resamples, rng, n_threads)
+    tester = Tester.of(x, xmin, xmax, discrete, thin, n_resamples, rng, n_threads)
     return tester.glrt(null, alternative, searcher_among((null, alternative)))
 
 
@@ -250,7 +156,10 @@ def bootstrap(
     """
     level = confidence_level(level)
     whole = as_sample(x, xmin, xmax, discrete)
-    tester = Tester.of(x, whole, thin, n_resamples, rng, n_threads, shape=False)
+    # The intervals are for `fit`'s parameters, so rounded values keep their units.
+    tester = Tester.of(
+        x, xmin, xmax, whole.discrete, thin, n_resamples, rng, n_threads, shape=False
+    )
     sample, draws = tester.part, (tester.n_resamples, tester.seed)
     with Runner("resampling", n_threads) as runner:
         rows = _core.bootstrap_tail(sample.values, family_of(family), sample.options, draws, runner)
