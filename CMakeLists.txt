@@ -32,6 +32,11 @@ add_library(ecokern STATIC
   cpp/src/density/bandwidth.cpp
   cpp/src/density/boxes.cpp
   cpp/src/density/kernel_sum.cpp
+  cpp/src/graphs/distances.cpp
+  cpp/src/graphs/extents.cpp
+  cpp/src/graphs/laplacian.cpp
+  cpp/src/graphs/signatures.cpp
+  cpp/src/graphs/spectra.cpp
   cpp/src/richness/accumulation.cpp
   cpp/src/richness/cells.cpp
   cpp/src/richness/incidence.cpp
@@ -76,7 +81,9 @@ if(ECOKERN_PYTHON)
     cpp/bindings/phi.cpp
     cpp/bindings/accumulation.cpp
     cpp/bindings/tails.cpp
-    cpp/bindings/density.cpp)
+    cpp/bindings/density.cpp
+    cpp/bindings/graph_list.cpp
+    cpp/bindings/graphs.cpp)
   target_link_libraries(_core PRIVATE ecokern)
   ecokern_set_flags(_core)
   install(TARGETS _core LIBRARY DESTINATION ecokern)

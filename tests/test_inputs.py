@@ -12,6 +12,7 @@ from scipy import sparse
 import ecokern as ek
 
 TABLE = np.random.default_rng(0).poisson(np.geomspace(0.05, 60, 30), (12, 30))
+GRAPHS = [np.ones((n, n)) for n in range(2, 8)]
 STEPS = pd.DataFrame(
     {"individual": [1, 2] * 50, "distance": np.random.default_rng(0).weibull(1, 100)}
 )
@@ -107,6 +108,8 @@ RESULTS = {
     "relative": lambda: ek.density.relative_density(TABLE.ravel(), ek.tails.fit(TABLE.ravel())),
     "verdicts": lambda: ek.movement.verdicts(STEPS),
     "rank tests": lambda: ek.movement.mann_whitney(STEPS),
+    "spectra": lambda: ek.graphs.spectra(GRAPHS),
+    "validation": lambda: ek.graphs.leave_one_out(GRAPHS, [0, 0, 0, 1, 1, 1], n_neighbors=[1, 3]),
     "trajectory": lambda: ek.taylor.trajectory(TABLE),
 }
 

@@ -21,6 +21,7 @@ LONG_JOBS = {
     "permutations": "ek.richness.accumulation(table, n_permutations=10**6)",
     "resampling": "ek.tails.goodness_of_fit(np.arange(1.5, 1e4), n_resamples=10**6)",
     "search": "ek.tails.fit(np.arange(1.5, 1e5), 'generalized_pareto')",
+    "spectra": "ek.graphs.spectra([np.eye(99, k=1) + np.eye(99, k=-1)] * 10**5)",
     "pairs": "ek.richness.accumulation(np.tile(table, 4))",
 }
 

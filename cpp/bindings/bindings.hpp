@@ -48,5 +48,6 @@ void bind_phi(py::module_& m);
 void bind_accumulation(py::module_& m);
 void bind_tails(py::module_& m);
 void bind_density(py::module_& m);
+void bind_graphs(py::module_& m);
 
 }  // namespace ecokern::bindings

@@ -16,4 +16,5 @@ PYBIND11_MODULE(_core, m) {
   bind_accumulation(m);
   bind_tails(m);
   bind_density(m);
+  bind_graphs(m);
 }

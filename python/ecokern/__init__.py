@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ecokern._errors import EcokernWarning, InputError
 
 if TYPE_CHECKING:
-    from ecokern import density, movement, richness, tails, taylor
+    from ecokern import density, graphs, movement, richness, tails, taylor
     from ecokern.io import read_community
 
 __version__ = "0.1.0"
@@ -14,6 +14,7 @@ __all__ = [
     "EcokernWarning",
     "InputError",
     "density",
+    "graphs",
     "movement",
     "read_community",
     "richness",
@@ -21,7 +22,7 @@ __all__ = [
     "taylor",
 ]
 
-_TOPICS = ("density", "movement", "richness", "tails", "taylor")
+_TOPICS = ("density", "graphs", "movement", "richness", "tails", "taylor")
 
 
 def __getattr__(name: str) -> Any:

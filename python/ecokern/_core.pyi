@@ -100,3 +100,45 @@ def kernel_sum(
     runner: Runner,
     /,
 ) -> Floats: ...
+
+EDGE: np.dtype[np.void]
+MAX_DENSE_NODES: int
+_Rows: TypeAlias = tuple[Integers, Floats]  # offsets, values
+
+class Metric(enum.Enum):
+    spectral = 0
+    dominant = 1
+    madsen2016 = 2
+
+class Graph:
+    n_nodes: int
+    def edges(self) -> NDArray[np.void]: ...
+    def laplacian(self, normalized: bool, /) -> Floats: ...
+
+class GraphList:
+    n_weighted: int
+    n_unweighted: int
+    def add_stack(self, matrices: NDArray[Any], /) -> None: ...
+    def add_edges(self, n_nodes: int, edges: NDArray[np.void], /) -> None: ...
+    def add_adjacency(
+        self, adjacency: dict[Any, Any], multigraph: bool, weight: Any, /
+    ) -> None: ...
+    def sizes(self) -> Integers: ...
+    def take(self, i: int, /) -> Graph:
+        """Check graph i and hand it over, leaving a single node in its place."""
+
+def spectra(graphs: GraphList, normalized: bool, runner: Runner, /) -> _Rows: ...
+def extents(graphs: GraphList, runner: Runner, /) -> NDArray[np.void]: ...
+def heat_traces(spectra: _Rows, times: Floats, runner: Runner, /) -> Floats: ...
+def distance_matrix(
+    queries: _Rows, references: _Rows, metric: Metric, runner: Runner, /
+) -> Floats: ...
+def nearest_neighbours(
+    queries: _Rows,
+    references: _Rows,
+    metric: Metric,
+    count: int,
+    leave_out_self: bool,
+    runner: Runner,
+    /,
+) -> NDArray[np.void]: ...

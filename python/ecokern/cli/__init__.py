@@ -3,6 +3,7 @@
 import click
 
 from ecokern import __version__
+from ecokern.cli.graphs import graphs
 from ecokern.cli.phi import phi
 from ecokern.cli.richness import richness
 from ecokern.cli.tails import tails
@@ -10,7 +11,7 @@ from ecokern.cli.taylor import taylor
 
 main = click.Group(
     "ecokern",
-    commands=[richness, phi, taylor, tails],
+    commands=[richness, phi, taylor, tails, graphs],
     help="Fast, tested kernels for quantitative ecology.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -48,9 +48,12 @@ seed_option = click.option(
     show_default="random",
     help="Seed for random draws.",
 )
+encoding_option = click.option(
+    "--encoding", default="utf-8", help="The text encoding of the input."
+)
 text_options = stack(
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--encoding", default="utf-8", help="The file's text encoding."),
+    encoding_option,
 )
 _output_options = stack(
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
