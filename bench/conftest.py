@@ -16,6 +16,7 @@ US = "ecokern"
 SLOW_SECONDS = 2
 
 timings = defaultdict(dict)  # job -> contestant -> (seconds, target)
+notes = []
 
 
 @pytest.fixture
@@ -41,6 +42,12 @@ def race(benchmark):
         return result
 
     return run
+
+
+@pytest.fixture
+def note():
+    """`note(text, met)` reports a target that is not a time."""
+    return lambda text, met: notes.append(f"- {text}" + " (missed)" * (not met))
 
 
 @pytest.fixture(scope="session")
@@ -125,3 +132,4 @@ def pytest_terminal_summary(terminalreporter):
             write(
                 f"| {job} | {duration(ours)} | {who} | {duration(seconds)} | {shown} | {verdict} |"
             )
+    write("\n".join(["", *notes]))

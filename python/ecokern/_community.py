@@ -3,11 +3,11 @@
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ecokern._checks import LARGEST_WHOLE, Floats, Integers
 from ecokern._errors import InputError
@@ -68,6 +68,11 @@ class Community:
             raise InputError("counts holds no species: every cell is zero")
         return self.occupancy[self.occupancy > 0]
 
+    def dense(self, dtype: DTypeLike, order: Literal["C", "F"]) -> NDArray[Any]:
+        table = np.zeros((self.n_sites, self.occupancy.size), dtype, order)
+        table[self.sites, self.species] = self.values
+        return table
+
     def refuse(self, bad: NDArray[np.bool_], rule: str) -> None:
         """Raise for the first value marked as bad, if there is one."""
         if bad.any():
@@ -79,14 +84,18 @@ class Community:
             )
 
 
-def as_community(counts: Counts, *, whole: bool = True) -> Community:
-    """Check `counts`, and keep a sparse table sparse. `whole` refuses fractions."""
+def as_community(counts: Counts, *, whole: bool = True, gaps: bool = False) -> Community:
+    """Check `counts`, and keep a sparse table sparse.
+
+    `whole` refuses fractions, and `gaps` lets NaN stand.
+    """
     community = counts if isinstance(counts, Community) else _convert(counts)
     values = community.values
     if community.n_sites == 0 or community.occupancy.size == 0:
         raise InputError("counts is empty: it needs sites in rows and species in columns")
     if values.size and not (values.min() >= 0 and values.max() <= np.float64(LARGEST_WHOLE)):
-        community.refuse(np.isnan(values), "it is missing; fill it in or drop the site")
+        if not gaps:
+            community.refuse(np.isnan(values), "it is missing; fill it in or drop the site")
         community.refuse(values < 0, "counts cannot be negative")
         community.refuse(values > np.float64(LARGEST_WHOLE), "counts must be below 9e15")
     if whole and values.dtype.kind == "f":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
@@ -34,3 +35,17 @@ def at_points(function: Callable[[Floats], Floats], points: ArrayLike) -> Any:
     """A function of a flat array, applied to points of any shape."""
     numbers = real_numbers("points", points)
     return labelled(function(numbers.ravel()).reshape(numbers.shape), index_of(points))
+
+
+def positions_of(wanted: pd.Index, among: pd.Index, kind: str, table: str) -> NDArray[Any]:
+    """Where each wanted label is. Labels are compared as text, since files give them so."""
+    if wanted.equals(among):
+        return np.arange(len(wanted))
+    texts = among.astype(str)
+    if not texts.is_unique:
+        raise InputError(f"{table} lists {kind} '{texts[texts.duplicated()][0]}' twice")
+    positions = texts.get_indexer(wanted.astype(str))
+    if (positions < 0).any():
+        absent = wanted[positions < 0][0]
+        raise InputError(f"{kind} '{absent}' is not in {table}, whose rows are matched by label")
+    return positions

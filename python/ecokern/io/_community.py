@@ -28,6 +28,7 @@ class CommunityFile:
     layout: str
     n_listed: int
     set_aside: list[str]
+    about_sites: pd.DataFrame
 
 
 def read_community(
@@ -55,9 +56,9 @@ def read_community(
         a wide table has no site column, or that a long one has a row per individual.
     n_sampled : int, optional
         How many quadrats were sampled. Those that the file does not list are added as empty.
-    missing : {"error", "zero", "drop"}
+    missing : {"error", "zero", "drop", "keep"}
         What to do about NA, -9999, and blanks in a table that also has zeros: raise, read them as
-        zero, or drop their sites. Blanks in a table without zeros are zeros.
+        zero, drop their sites, or keep them as NaN. Blanks in a table without zeros are zeros.
     decimal : {".", ","}, optional
         Needed only where a number such as 1,234 could be read either way.
     encoding : str
@@ -86,7 +87,8 @@ def load_community(
             [f"(empty {i + 1})" for i in range(extra)], name=community.site_labels.name
         )
         community = replace(community, site_labels=community.site_labels.astype(str).append(empty))
-    return CommunityFile(community, "long" if columns else "wide", n_listed, grid.set_aside)
+    layout = "long" if columns else "wide"
+    return CommunityFile(community, layout, n_listed, grid.set_aside, grid.about_sites)
 
 
 def _to_frame(community: Community) -> pd.DataFrame:
@@ -101,6 +103,4 @@ def _to_frame(community: Community) -> pd.DataFrame:
         matrix = sparse.csc_matrix((values, community.sites, community.offsets), shape=shape)
         frame: pd.DataFrame = cast(Any, pd.DataFrame.sparse).from_spmatrix(matrix, index, columns)
         return frame if values.dtype.kind == "i" else frame.fillna(0)
-    table = np.zeros(shape, dtype=values.dtype, order="F")
-    table[community.sites, community.species] = values
-    return pd.DataFrame(table, index=index, columns=columns, copy=False)
+    return pd.DataFrame(community.dense(values.dtype, "F"), index, columns, copy=False)

@@ -11,7 +11,7 @@ from ecokern.io._grid import Grid
 from ecokern.io._layout import listed
 from ecokern.io._numbers import BLANK_WORDS, MISSING_WORDS, parse_numbers
 
-MISSING_RULES = ("error", "zero", "drop")
+MISSING_RULES = ("error", "zero", "drop", "keep")
 _MISSING_NUMBERS = (-99, -999, -9999, -99999)
 
 
@@ -34,7 +34,7 @@ def read_counts(
     *,
     blanks_may_be_zero: bool,
 ) -> Floats:
-    """The counts in `columns`: NaN marks the cells whose sites are to be dropped."""
+    """The counts in `columns`: NaN marks missing cells, to be kept or their sites dropped."""
     codes = grid.codes[:, columns]
     used = np.flatnonzero(np.bincount(codes.ravel()))
     texts = grid.texts[used].tolist()

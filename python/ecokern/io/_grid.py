@@ -1,6 +1,6 @@
 """A table as a grid of text cells, for readers that must tell a blank from a zero."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ class Grid:
     lines: Integers
     separator: str
     set_aside: list[str]
+    about_sites: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns that were set aside
 
     def text(self, i: int, j: int) -> str:
         return str(self.texts[self.codes[i, j]])

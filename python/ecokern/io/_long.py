@@ -98,10 +98,10 @@ def read_long(grid: Grid, columns: LongColumns, options: Options) -> Community:
     counts = _row_counts(grid, columns, options)
 
     complete = np.ones(len(site_labels), dtype=bool)
-    complete[site[np.isnan(counts)]] = False
+    complete[site[np.isnan(counts)]] = options.missing == "keep"
     note_dropped(grid, site_labels[~complete].tolist(), len(site_labels))
     n_sites = int(complete.sum())
-    kept = complete[site] & (counts > 0)
+    kept = complete[site] & (counts != 0)
     cell = species[kept] * n_sites + (np.cumsum(complete) - 1)[site[kept]]
     cells, position = np.unique(cell, return_inverse=True)
     return Community(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import Enum
+from typing import Any
 
 from ecokern._errors import InputError
 
@@ -30,6 +31,15 @@ class Role(Enum):
 
 
 _ROLES = {name: role for role in Role for name in role.value.split()}
+_COORDINATE_PAIRS = (
+    ("x", "y"),
+    *((east, "lat") for east in ("lon", "long", "lng")),
+    ("longitude", "latitude"),
+    ("decimallongitude", "decimallatitude"),
+    ("easting", "northing"),
+    ("utmx", "utmy"),
+    ("xcoord", "ycoord"),
+)
 
 
 def plain_name(name: object) -> str:
@@ -52,3 +62,16 @@ def refuse_lookalikes(labels: Iterable[str], column: object) -> None:
                 f"'{first}' and '{label}' in column '{column}' differ only in letter case or a "
                 "full stop: spell them alike if they are one, or further apart if they are two"
             )
+
+
+def is_identifier(name: object) -> bool:
+    return _ROLES.get(plain_name(name)) in (Role.SITE, Role.ROW_NUMBER)
+
+
+def coordinate_columns(names: Iterable[Any]) -> list[Any]:
+    """The first pair of columns that places sites on a map, east then north; or none."""
+    plain = {plain_name(name): name for name in names}
+    for east, north in _COORDINATE_PAIRS:
+        if east in plain and north in plain:
+            return [plain[east], plain[north]]
+    return []

@@ -35,10 +35,13 @@ def read_wide(grid: Grid, options: Options) -> Community:
     table = _without_sum(_without_sum(table, "row", grid).T, "column", grid).T
     if by_species:
         table = table.T
+    else:
+        others = sorted(set(range(len(roles))) - set(columns))
+        grid.about_sites = pd.DataFrame({grid.header[j]: grid.column(j) for j in others}, index)
 
-    incomplete = table.isna().any(axis=1)
+    incomplete = table.isna().any(axis=1) & (options.missing != "keep")
     note_dropped(grid, table.index[incomplete].astype(str).tolist(), len(table))
-    return as_community(table[~incomplete], whole=False)
+    return as_community(table[~incomplete], whole=False, gaps=True)
 
 
 def _label_column(grid: Grid, roles: list[Role | None], name: str | None) -> int | None:

@@ -1,0 +1,144 @@
+"""From a table of site conditions to the standardised terms of the model."""
+
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ecokern._errors import InputError
+from ecokern._labels import positions_of
+from ecokern.dark._gaussians import Array
+from ecokern.dark._survey import Survey
+from ecokern.io import is_identifier, listed, looks_numeric, plain_name
+
+_MOST_TERMS = 100
+# These name the disturbance itself. As predictors they would explain the losses away.
+_DISTURBANCES = ("landuse", "degraded", "degradation", "disturbed", "disturbance")
+
+
+def as_table(env: Any) -> pd.DataFrame:
+    try:
+        table = pd.DataFrame(env).infer_objects()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"env must be a table with a row per site: {error}") from error
+    if not table.columns.is_unique:
+        raise InputError("env has two columns with the same name")
+    return table
+
+
+def conditions_at(env: Any, survey: Survey) -> pd.DataFrame:
+    """The rows of `env` in the order of the survey: by label if both have labels."""
+    table = as_table(env)
+    if survey.is_labelled and isinstance(env, pd.DataFrame | pd.Series):
+        table = table.iloc[positions_of(survey.sites, table.index, "site", "env")]
+    elif len(table) != len(survey.sites):
+        raise InputError(f"env has {len(table):,} rows for {len(survey.sites):,} sites")
+    return table.set_axis(survey.sites)
+
+
+def usual_predictors(env: pd.DataFrame) -> list[Hashable]:
+    return [x for x in env if not is_identifier(x) and plain_name(x) not in _DISTURBANCES]
+
+
+class Predictors:
+    """Learns the encoding from the surveyed sites, and applies it to any."""
+
+    def __init__(
+        self,
+        env: pd.DataFrame,
+        names: Sequence[Hashable] | None,
+        categorical: Collection[Hashable],
+        *,
+        squares: bool,
+    ) -> None:
+        _require(env, [*(names or ()), *categorical])
+        if names is None:
+            names = usual_predictors(env)
+        self.names = [x for x in names if _filled(env[x]).nunique() > 1]
+        self.set_aside = [x for x in env if x not in self.names]
+        if not self.names:
+            raise InputError("env has no predictor that varies; cooccurrence needs none")
+        self.levels = {
+            x: _levels(env[x], named=x in categorical)
+            for x in self.names
+            if x in categorical or env[x].dtype.kind not in "biuf"
+        }
+        self._curved = [
+            x for x in self.names if squares and x not in self.levels and env[x].nunique() > 2
+        ]
+        n_terms = sum(len(self.levels.get(x, "1")) for x in self.names) + len(self._curved)
+        if n_terms > _MOST_TERMS:
+            raise InputError(
+                f"the predictors make {n_terms:,} terms, over the limit of {_MOST_TERMS}: choose "
+                "some with --predictor (predictors=)"
+            )
+        self.surveyed = env[self.names].copy()
+        self._centres = {x: _numbers(env[x]).mean() for x in self._curved}
+        terms = self._terms(env)
+        self._means, self._scales = terms.mean(axis=1), terms.std(axis=1)
+        # Indicators stay within 1, or a rare level would lie many deviations out.
+        is_level = [x in self.levels for x in self.names for _ in self.levels.get(x, "1")]
+        self._scales[np.flatnonzero(is_level)] = 1
+
+    def design(self, env: pd.DataFrame) -> Array:
+        """Terms x sites, with a row of ones first."""
+        _require(env, self.names)
+        terms = (self._terms(env) - self._means[:, None]) / self._scales[:, None]
+        return np.vstack([np.ones(len(env)), terms])
+
+    def _terms(self, env: pd.DataFrame) -> Array:
+        terms: list[Array] = []
+        for name in self.names:
+            if name not in self.levels:
+                terms.append(_numbers(env[name]))
+                continue
+            codes = self.levels[name].get_indexer(pd.Index(_filled(env[name]).astype(str)))
+            _refuse(env[name], codes < 0, "no surveyed site has that level")
+            terms.extend(codes == np.arange(len(self.levels[name]))[:, None])
+        terms.extend((_numbers(env[x]) - self._centres[x]) ** 2 for x in self._curved)
+        return np.array(terms, dtype=np.float64)
+
+
+def _require(env: pd.DataFrame, names: Sequence[Hashable]) -> None:
+    for name in names:
+        if name not in env:
+            raise InputError(f"env has no column '{name}': there are {listed(list(env))}")
+
+
+def _refuse(column: "pd.Series[Any]", bad: Array, rule: str) -> None:
+    if bad.any():
+        i = int(np.argmax(bad))
+        raise InputError(
+            f"site '{column.index[i]}', column '{column.name}' holds '{column.iloc[i]}': {rule}"
+        )
+
+
+def _filled(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    missing = pd.isna(column.to_numpy())
+    if column.dtype.kind == "O":
+        missing |= column.isin(["", "NA"]).to_numpy()
+    _refuse(column, missing, "a predictor cannot be missing; fill it in or leave the site out")
+    return column
+
+
+def _numbers(column: "pd.Series[Any]") -> Array:
+    numbers = pd.to_numeric(column.to_numpy(), errors="coerce").astype(np.float64)
+    _refuse(column, ~np.isfinite(numbers), "that is not a finite number")
+    _refuse(column, np.isin(numbers, (-999, -9999, -99999)), "that is a code for a missing value")
+    return numbers
+
+
+def _levels(column: "pd.Series[Any]", *, named: bool) -> pd.Index:
+    levels: pd.Index = pd.Index(sorted(column.astype(str).unique()))
+    if not named and not isinstance(column.dtype, pd.CategoricalDtype):
+        hint = "if the column holds categories, use --categorical (categorical=)"
+        numeric = column.astype(str).map(looks_numeric).to_numpy(dtype=bool)
+        if numeric.mean() > 0.5:
+            _refuse(column, ~numeric, f"that is not a number; {hint}")
+        if len(levels) > max(len(column) / 2, 5):
+            raise InputError(
+                f"column '{column.name}' holds text that differs at most sites: leave it out with "
+                f"--predictor (predictors=), or {hint}"
+            )
+    return levels

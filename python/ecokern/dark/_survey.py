@@ -1,0 +1,48 @@
+"""A survey as a dense table, in which NaN marks what was not surveyed."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ecokern._community import Counts, as_community
+from ecokern._errors import InputError
+from ecokern.dark._gaussians import Array
+from ecokern.io import coordinate_columns, is_identifier, listed
+
+_MOST_CELLS = 5 * 10**8
+
+
+class Survey(NamedTuple):
+    values: Array
+    sites: pd.Index
+    species: pd.Index
+    is_labelled: bool
+    set_aside: list[str]
+
+    def frame(self, values: Array) -> pd.DataFrame:
+        return pd.DataFrame(values, self.sites, self.species, copy=False)
+
+
+def as_survey(table: Counts) -> Survey:
+    if isinstance(table, Survey):
+        return table
+    set_aside = []
+    if isinstance(table, pd.DataFrame):
+        names = table.columns.tolist()
+        pair = coordinate_columns(names) if any(len(str(x)) > 1 for x in names) else []
+        if others := [x for x in names if is_identifier(x) or x in pair]:
+            table = table.drop(columns=others)
+            set_aside.append(f"column {listed([repr(x) for x in others])}")
+    community = as_community(table, whole=False, gaps=True)
+    if community.n_sites * len(community.species_labels) > _MOST_CELLS:
+        raise InputError(f"the survey has more than the limit of {_MOST_CELLS:,} cells")
+    if not (community.values > 0).any():
+        raise InputError("the survey holds no species: every cell is zero or missing")
+    return Survey(
+        community.dense(np.float32, "C"),
+        community.site_labels,
+        community.species_labels,
+        isinstance(table, pd.DataFrame),
+        set_aside,
+    )
