@@ -1,5 +1,6 @@
 """Labels go in and come out."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -37,14 +38,20 @@ def at_points(function: Callable[[Floats], Floats], points: ArrayLike) -> Any:
     return labelled(function(numbers.ravel()).reshape(numbers.shape), index_of(points))
 
 
+def as_texts(labels: "pd.Index | pd.Series[Any]") -> pd.Index:
+    """Labels as files give them, where 3.0 is 3."""
+    texts: pd.Index = pd.Index([re.sub(r"(?<=\d)\.0$", "", str(x)) for x in labels], dtype=object)
+    return texts
+
+
 def positions_of(wanted: pd.Index, among: pd.Index, kind: str, table: str) -> NDArray[Any]:
-    """Where each wanted label is. Labels are compared as text, since files give them so."""
-    if wanted.equals(among):
+    """Where each wanted label is. Labels are compared as text."""
+    if wanted.empty or wanted.equals(among):
         return np.arange(len(wanted))
-    texts = among.astype(str)
+    texts = as_texts(among)
     if not texts.is_unique:
         raise InputError(f"{table} lists {kind} '{texts[texts.duplicated()][0]}' twice")
-    positions = texts.get_indexer(wanted.astype(str))
+    positions = texts.get_indexer(as_texts(wanted))
     if (positions < 0).any():
         absent = wanted[positions < 0][0]
         raise InputError(f"{kind} '{absent}' is not in {table}, whose rows are matched by label")

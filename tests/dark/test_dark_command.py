@@ -71,6 +71,14 @@ def with_ids(table):
         lambda survey, env: (survey.to_csv(), env[::-1].rename_axis("Plot").to_csv()),
         lambda survey, env: (survey.to_csv(), env[::-1].rename_axis("where").to_csv()),
         lambda survey, env: (survey.to_csv(), env.to_csv(index=False)),
+        lambda survey, env: (
+            survey.to_csv(),
+            env.assign(place=env.index)[::-1].to_csv(index=False),
+        ),
+        lambda survey, env: (
+            survey.assign(ID=range(80)).to_csv(),
+            env[::-1].rename_axis("plot").assign(ID=range(80)).to_csv(),
+        ),
         lambda survey, env: (with_ids(survey), with_ids(env[::-1])),
     ],
 )

@@ -12,6 +12,7 @@ import ecokern as ek
 from surveys import demo_table, real, simulate, thin
 
 TABLES = ("full", "environment_only", "pool", "dark")
+NESTED = pd.MultiIndex.from_product([range(50), list("abcd")])
 
 
 def total(table, rows=slice(None)):
@@ -56,13 +57,14 @@ def test_intact_sites_keep_their_pool_and_the_factors_are_counted(n_factors):
     assert n_factors <= model.n_factors <= n_factors + 1
 
 
-def test_intervals_cover_the_pool_size():
+@pytest.mark.parametrize(("retention", "documented"), [(1, 0.94), (0.4, 0.89)])
+def test_intervals_cover_the_pool_size_as_often_as_the_manual_says(retention, documented):
     covered = []
-    for seed in range(8):
+    for seed in range(18):
         survey, env, pool, _ = simulate(200, 60, seed % 3, seed)
-        sites = ek.dark.fit(thin(survey, 0.4, seed + 50)[0] if seed % 2 else survey, env).sites
+        sites = ek.dark.fit(thin(survey, retention, seed + 50)[0], env).sites
         covered.append((sites["pool_lower"] <= pool.sum(1)) & (pool.sum(1) <= sites["pool_upper"]))
-    assert 0.9 < np.mean(covered) < 0.99
+    assert np.mean(covered) == pytest.approx(documented, abs=0.02)
 
 
 def test_chances_of_degradation_are_calibrated():
@@ -115,7 +117,9 @@ def test_new_sites():
 def test_unsurveyed_cells_are_not_absences():
     survey, env, pool, _ = simulate(300, 40, 1, 3)
     hidden = np.random.default_rng(0).random(survey.shape) < 0.5
-    model = ek.dark.fit(survey.mask(hidden), env)
+    hidden[0] = True
+    model = ek.dark.fit(survey.mask(hidden), env, reference=None)
+    assert model.sites["completeness"].isna().tolist() == [True] + [False] * 299
     assert total(model.full, hidden) == pytest.approx(total(pool, hidden), rel=0.05)
 
 
@@ -140,7 +144,7 @@ def test_a_network_finds_an_interaction():
     assert neural < gaussian / 3
 
 
-@pytest.mark.parametrize(("family", "size"), [("poisson", 1e9), ("auto", 0.7)])
+@pytest.mark.parametrize(("family", "size"), [("poisson", 1e9), ("negative_binomial", 0.7)])
 def test_counts_give_probabilities_of_presence(family, size):
     _, env, _, predictor = simulate(400, 30, 1, 4)
     chance = size / (size + np.exp(predictor))
@@ -164,9 +168,16 @@ def test_minibatches_reach_the_same_fit():
         lambda survey, env: (survey, env * 1000 + 6.2e6),
         lambda survey, env: (survey, env.sample(frac=1, random_state=0)),
         lambda survey, env: (survey * 0.37, env),
+        lambda survey, env: (survey * np.arange(1, 61), env),
+        lambda survey, env: (survey.reset_index(), env[::-1].reset_index()),
+        lambda survey, env: (survey, env[::-1].rename_axis("place").reset_index()),
+        lambda survey, env: (survey.set_axis(range(1, 201)).rename_axis("plot"), env.to_numpy()),
+        lambda survey, env: (survey.set_axis(NESTED), env.set_axis(NESTED)[::-1]),
+        lambda survey, env: (survey.assign(Total=survey.sum(axis=1), year=2020), env),
         lambda survey, env: (sparse.csr_array(survey), env.to_numpy()),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*set aside")
 def test_the_same_data_in_another_form_give_the_same_fit(case, change):
     assert rmse(ek.dark.fit(*change(*case[:2]), n_threads=1).pool, case[2].pool) < 1e-4
 
@@ -174,10 +185,12 @@ def test_the_same_data_in_another_form_give_the_same_fit(case, change):
 def test_columns_that_are_not_species_or_habitat_are_set_aside(case):
     survey, env, model, degraded = case
     with pytest.warns(ek.EcokernWarning) as caught:
-        again = ek.dark.fit(survey.assign(ID=7, x=0.5, y=2), env.assign(Land_use=degraded, k=1))
+        again = ek.dark.fit(
+            survey.assign(ID=7, x=0.5, y=2), env.assign(Land_use_type=degraded, k=1)
+        )
     assert [str(x.message).partition("column ")[2] for x in caught] == [
         "'ID', 'x', 'y'",
-        "'Land_use', 'k'",
+        "'Land_use_type', 'k'",
     ]
     assert rmse(again.pool, model.pool) < 1e-6
 
@@ -187,7 +200,7 @@ def test_categories():
     soil, chances = rng.integers(3, size=600), rng.random((3, 20))
     survey = rng.random((600, 20)) < chances[soil]
     model = ek.dark.fit(survey, {"soil": soil}, categorical=["soil"])
-    assert rmse(model.predict({"soil": [0, 1, 2]}), chances) < 0.04
+    assert rmse(model.predict({"soil": [0.0, 1.0, 2.0]}), chances) < 0.04
     with pytest.raises(ek.InputError, match="'3': no surveyed site has that level"):
         model.predict({"soil": [3]})
 
@@ -210,7 +223,7 @@ def test_any_small_survey_gives_probabilities(n_sites, n_species, response, fami
     model = ek.dark.fit(survey, rng.standard_cauchy((n_sites, 2)), response=response, family=family)
     for name in TABLES:
         assert getattr(model, name).stack().between(0, 1).all()
-    assert np.isfinite(model.sites).all(axis=None)
+    assert np.isfinite(model.sites[~np.isnan(survey).all(axis=1)]).all(axis=None)
 
 
 @pytest.mark.parametrize(
@@ -219,8 +232,9 @@ def test_any_small_survey_gives_probabilities(n_sites, n_species, response, fami
         (lambda env: env.assign(rain=env["rain"].drop("plot3")), "site 'plot3', column 'rain'"),
         (lambda env: env.assign(rain=[1, "2 mm", *range(198)]), "'2 mm': that is not a number"),
         (lambda env: env.assign(rain=[-9999, *range(199)]), "code for a missing value"),
-        (lambda env: env.assign(who=env.index), "'who' holds text that differs"),
-        (lambda env: env.drop("plot5"), "site 'plot5' is not in env"),
+        (lambda env: env.assign(who=env.index + "!"), "'who' holds text that differs"),
+        (lambda env: env.assign(soil=["Clay", "clay"] * 100), "differ only in letter case"),
+        (lambda env: env.drop("plot5"), "site 'plot5' is not in column 'site' of env"),
         (lambda env: pd.concat([env, env[:1]]), "lists site 'plot0' twice"),
         (lambda env: env.to_numpy()[1:], "199 rows for 200 sites"),
         (lambda env: env * 0, "no predictor that varies"),

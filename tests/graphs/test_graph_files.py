@@ -114,3 +114,8 @@ def test_the_command_prints_the_published_table(graph_data, graphs_reference):
     assert table == graphs_reference["sc1_published_loo"]
     assert record["accuracy"] == 85 / 99
     assert "0 41 9 1 14 35" in " ".join(run(*arguments, "--metric", "madsen2016").stdout.split())
+
+
+def test_a_blank_among_weights_is_not_taken_for_one(saved):
+    with pytest.raises(ek.InputError, match="edge 'b c' has no weight"):
+        ek.graphs.read(saved("a,b,2.5\nb,c,\nc,d,4\n"))

@@ -29,8 +29,9 @@ _TABLES = {
 @click.option("--response", type=click.Choice(["gaussian", "linear", "neural"]), default="gaussian")
 @click.option(
     "--family",
-    type=click.Choice(["auto", "bernoulli", "poisson", "negative_binomial"]),
-    default="auto",
+    type=click.Choice(["bernoulli", "poisson", "negative_binomial"]),
+    default="bernoulli",
+    help="Model presence, or the counts themselves.",
 )
 @click.option("--factors", type=int, show_default="auto", help="The most latent factors to use.")
 @click.option("--predictor", multiple=True, help="A column of ENV to use. Repeat for more.")
@@ -141,21 +142,22 @@ def _by_model(
     from ecokern.io._sites import read_conditions
 
     conditions = read_conditions(env, file, decimal, encoding)
+    habitat = conditions.table.drop(columns=[x for x in conditions.labels if x not in predictor])
+    habitat = habitat.set_axis(table.index)
     options |= {
-        "predictors": predictor
-        or usual_predictors(conditions.table.drop(columns=conditions.labels)),
+        "predictors": predictor or usual_predictors(habitat),
         "n_factors": "auto" if factors is None else factors,
         "degradation": "auto" if degradation is None else degradation,
         "rng": seed,
         "n_threads": threads,
     }
-    model = dark.fit(table, conditions.table, **options)
+    model = dark.fit(table, habitat, **options)
     scores = {"in sample": model.scores()}
     if holdout:
-        scores["held out"] = dark.holdout(table, conditions.table, fraction=holdout, **options)
+        scores["held out"] = dark.holdout(table, habitat, fraction=holdout, **options)
 
     used, sites = list(model.env.columns), model.sites
-    unused = [x for x in conditions.table if x not in used and x != "column 1"]
+    unused = [x for x in conditions.table if x not in used]
     set_aside = conditions.set_aside + [f"column {listed([repr(x) for x in unused])}"] * bool(
         unused
     )

@@ -36,7 +36,7 @@ def fit(
     *,
     response: str = "gaussian",
     n_factors: int | Literal["auto"] = "auto",
-    family: str = "auto",
+    family: str = "bernoulli",
     predictors: Sequence[Hashable] | None = None,
     categorical: Collection[Hashable] = (),
     reference: Collection[Hashable] = (),
@@ -55,12 +55,12 @@ def fit(
     survey : table of sites x species
         Presence or counts. NaN means not surveyed.
     env : table of sites x conditions
-        Two DataFrames are matched by label; anything else by position.
+        Rows are matched by the index or a column of site names, or else by position.
     response : {"gaussian", "linear", "neural"}
     n_factors : int or "auto"
         The most latent factors to use. Those that the data do not support are dropped.
-    family : {"auto", "bernoulli", "poisson", "negative_binomial"}
-        "auto" is negative binomial for counts, and Bernoulli for presence or fractional cover.
+    family : {"bernoulli", "poisson", "negative_binomial"}
+        "bernoulli" uses only presence, whatever the table holds. The others model counts.
     predictors : column names, optional
         By default all but identifiers, land use and constants.
     categorical : column names
@@ -95,7 +95,7 @@ def fit(
     if predictors is None and encoding.set_aside:
         announce("env", [f"column {listed([repr(x) for x in encoding.set_aside])}"])
 
-    family, y = _observations(table, family)
+    y = _observations(table, family)
     totals, seen = _totals(y)
     inference = Inference(
         y,
@@ -137,26 +137,22 @@ def holdout(
     return score(table.values[hidden], full[hidden])
 
 
-def _as_list(names: Collection[Hashable]) -> list[Hashable]:
-    items: list[Hashable] = [names] if isinstance(names, str) else list(names)
+def _as_list(names: Any) -> list[Hashable]:
+    items = [] if names is None else list(names) if pd.api.types.is_list_like(names) else [names]
     if any(isinstance(x, bool | np.bool_) for x in items):
         raise InputError("name sites and columns by their labels, not by a mask")
     return items
 
 
-def _observations(survey: Survey, family: str) -> tuple[str, Array]:
-    """The family, and the table that it models."""
+def _observations(survey: Survey, family: str) -> Array:
+    """The table that the family models."""
     y = survey.values
-    one_of("family", family, ("auto", *FAMILIES))
     recorded = y[y > 0]
-    is_whole = (recorded == np.floor(recorded)).all()
-    if family == "auto":
-        family = "negative_binomial" if is_whole and recorded.max() > 1 else "bernoulli"
-    if family == "bernoulli":
-        return family, y if (recorded == 1).all() else np.sign(y)
-    if not is_whole:
+    if one_of("family", family, FAMILIES) == "bernoulli":
+        return y if (recorded == 1).all() else np.sign(y)
+    if (recorded != np.floor(recorded)).any():
         raise InputError(f"family '{family}' needs whole counts: use 'bernoulli' for cover")
-    return family, y
+    return y
 
 
 def _totals(y: Array) -> tuple[Array, Array]:
@@ -177,8 +173,9 @@ def _most_factors(n_factors: int | str, n_sites: int, n_species: int) -> int:
 
 
 def _finds(run: Run) -> bool:
+    """Some degraded sites, and intact ones to compare them with."""
     degradation = run.posterior.degradation
-    return degradation is not None and degradation.chances.max() > 0.5
+    return degradation is not None and degradation.chances.min() < 0.5 < degradation.chances.max()
 
 
 def _blas_threads(n_threads: int | None) -> Any:

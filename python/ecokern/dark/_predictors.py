@@ -1,5 +1,6 @@
 """From a table of site conditions to the standardised terms of the model."""
 
+import re
 from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
@@ -7,14 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ecokern._errors import InputError
-from ecokern._labels import positions_of
+from ecokern._labels import as_texts
 from ecokern.dark._gaussians import Array
 from ecokern.dark._survey import Survey
-from ecokern.io import is_identifier, listed, looks_numeric, plain_name
+from ecokern.io import (
+    is_identifier,
+    keys_of,
+    listed,
+    looks_numeric,
+    match_sites,
+    plain_name,
+    refuse_lookalikes,
+)
 
 _MOST_TERMS = 100
 # These name the disturbance itself. As predictors they would explain the losses away.
-_DISTURBANCES = ("landuse", "degraded", "degradation", "disturbed", "disturbance")
+_DISTURBANCE = re.compile("landuse|degrad|disturb")
 
 
 def as_table(env: Any) -> pd.DataFrame:
@@ -28,17 +37,16 @@ def as_table(env: Any) -> pd.DataFrame:
 
 
 def conditions_at(env: Any, survey: Survey) -> pd.DataFrame:
-    """The rows of `env` in the order of the survey: by label if both have labels."""
+    """The rows of `env` in the order of the survey, less a column of text that named them."""
     table = as_table(env)
-    if survey.is_labelled and isinstance(env, pd.DataFrame | pd.Series):
-        table = table.iloc[positions_of(survey.sites, table.index, "site", "env")]
-    elif len(table) != len(survey.sites):
-        raise InputError(f"env has {len(table):,} rows for {len(survey.sites):,} sites")
-    return table.set_axis(survey.sites)
+    rows, key = match_sites(survey.keys, keys_of(table.index, table))
+    if key in table and not is_identifier(key):
+        table = table.drop(columns=key)
+    return table.iloc[rows].set_axis(survey.sites)
 
 
 def usual_predictors(env: pd.DataFrame) -> list[Hashable]:
-    return [x for x in env if not is_identifier(x) and plain_name(x) not in _DISTURBANCES]
+    return [x for x in env if not is_identifier(x) and not _DISTURBANCE.search(plain_name(x))]
 
 
 class Predictors:
@@ -93,7 +101,7 @@ class Predictors:
             if name not in self.levels:
                 terms.append(_numbers(env[name]))
                 continue
-            codes = self.levels[name].get_indexer(pd.Index(_filled(env[name]).astype(str)))
+            codes = self.levels[name].get_indexer(as_texts(_filled(env[name])))
             _refuse(env[name], codes < 0, "no surveyed site has that level")
             terms.extend(codes == np.arange(len(self.levels[name]))[:, None])
         terms.extend((_numbers(env[x]) - self._centres[x]) ** 2 for x in self._curved)
@@ -130,7 +138,7 @@ def _numbers(column: "pd.Series[Any]") -> Array:
 
 
 def _levels(column: "pd.Series[Any]", *, named: bool) -> pd.Index:
-    levels: pd.Index = pd.Index(sorted(column.astype(str).unique()))
+    levels = as_texts(column).unique().sort_values()
     if not named and not isinstance(column.dtype, pd.CategoricalDtype):
         hint = "if the column holds categories, use --categorical (categorical=)"
         numeric = column.astype(str).map(looks_numeric).to_numpy(dtype=bool)
@@ -141,4 +149,5 @@ def _levels(column: "pd.Series[Any]", *, named: bool) -> pd.Index:
                 f"column '{column.name}' holds text that differs at most sites: leave it out with "
                 f"--predictor (predictors=), or {hint}"
             )
+    refuse_lookalikes(levels, column.name)
     return levels

@@ -210,7 +210,8 @@ class DarkDiversity(Result):
             columns[f"{name}_lower"] = size / factor
             columns[f"{name}_upper"] = np.minimum(size * factor, limit)
         for end, other in (("", ""), ("_lower", "_upper"), ("_upper", "_lower")):
-            columns[f"completeness{end}"] = observed / (observed + columns[f"dark{other}"])
+            total = observed + columns[f"dark{other}"]  # zero where nothing was surveyed
+            columns[f"completeness{end}"] = observed / np.where(total > 0, total, np.nan)
         return pd.DataFrame(columns | {"degraded": self._degraded}, self._survey.sites)
 
     def _sizes(self, rows: Array) -> Array:
@@ -221,9 +222,9 @@ class DarkDiversity(Result):
         from_species = np.abs(coefficients.variance_from_species(features))
         pool = presence(mean, variance)
         slope = (presence(mean + _NUDGE, variance) - pool) / _NUDGE
-        recorded = self._survey.values[rows] > 0
-        sizes = [recorded.sum(axis=1)]
-        for counted in (~recorded, True):
+        y = self._survey.values[rows]
+        sizes = [(y > 0).sum(axis=1)]
+        for counted in (y == 0, True):
             # Species are independent, but an error in a site's factors moves them all at once.
             shared = coefficients.mean[len(self._posterior.design) :] @ (slope * counted).T
             spread = (slope**2 * counted * from_species).sum(axis=1)

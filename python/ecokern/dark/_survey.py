@@ -1,5 +1,6 @@
 """A survey as a dense table, in which NaN marks what was not surveyed."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from ecokern._community import Counts, as_community
 from ecokern._errors import InputError
 from ecokern.dark._gaussians import Array
-from ecokern.io import coordinate_columns, is_identifier, listed
+from ecokern.io import coordinate_columns, is_identifier, is_not_species, keys_of, listed
 
 _MOST_CELLS = 5 * 10**8
 
@@ -17,7 +18,7 @@ class Survey(NamedTuple):
     values: Array
     sites: pd.Index
     species: pd.Index
-    is_labelled: bool
+    keys: dict[Hashable, pd.Index]  # all that may name the sites
     set_aside: list[str]
 
     def frame(self, values: Array) -> pd.DataFrame:
@@ -27,11 +28,12 @@ class Survey(NamedTuple):
 def as_survey(table: Counts) -> Survey:
     if isinstance(table, Survey):
         return table
-    set_aside = []
+    set_aside, identifiers = [], pd.DataFrame()
     if isinstance(table, pd.DataFrame):
         names = table.columns.tolist()
         pair = coordinate_columns(names) if any(len(str(x)) > 1 for x in names) else []
-        if others := [x for x in names if is_identifier(x) or x in pair]:
+        if others := [x for x in names if is_not_species(x) or x in pair]:
+            identifiers = table.loc[:, list(map(is_identifier, names))]
             table = table.drop(columns=others)
             set_aside.append(f"column {listed([repr(x) for x in others])}")
     community = as_community(table, whole=False, gaps=True)
@@ -43,6 +45,6 @@ def as_survey(table: Counts) -> Survey:
         community.dense(np.float32, "C"),
         community.site_labels,
         community.species_labels,
-        isinstance(table, pd.DataFrame),
+        keys_of(community.site_labels, identifiers),
         set_aside,
     )

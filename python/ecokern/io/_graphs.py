@@ -123,6 +123,9 @@ def _parse_edges(text: str) -> Any:
     for row in rows:
         if len(row) < 2 or not all(row[:2]) or (row[2:] and row[2] and not looks_numeric(row[2])):
             raise InputError(f"'{' '.join(row)}' is not two nodes and an optional weight")
+    unweighted = [row for row in rows if not any(row[2:3])]
+    if 0 < len(unweighted) < len(rows):
+        raise InputError(f"edge '{' '.join(unweighted[0][:2])}' has no weight, but others have")
 
     edges = Counter(
         (a, b, float(rest[0].replace(",", ".")) if rest and rest[0] else None)
@@ -155,6 +158,8 @@ def _match_labels(
         wanted = _LABEL_NAMES if label_column is None else (plain_name(label_column),)
         others = [x for x in table.columns if x != file_column]
         column = next((columns[x] for x in wanted if x in columns), None)
+        if not others:
+            raise InputError("it needs a column of file names and a column of labels")
         if column is None and (label_column or len(others) != 1):
             raise InputError(f"choose among {listed(others)} with --label-column (label_column=)")
         labels = table[column or others[0]]

@@ -1,6 +1,7 @@
 """What the name of a column, or of a row, says that it holds."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import Enum
 from typing import Any
@@ -14,7 +15,7 @@ class Role(Enum):
     SITE = """site sites siteid sitename sitecode siteno quadrat quadrats quadratid quadratno quad
         quadrate plot plots plotid plotno subplot sample samples sampleid samplename station
         stationid eventid locationid releve transect block"""
-    ROW_NUMBER = "id index row rowid rowname rownames unnamed0 name"
+    ROW_NUMBER = "id index row rowid rowname rownames unnamed0 name fid objectid"
     SPECIES = """species speciesname speciescode speciesid sp spp spcode taxon taxa taxonname
         scientificname latin latinname otu otuid asv"""
     COUNT = """count counts n abundance individuals individualcount number value quantity
@@ -57,15 +58,20 @@ def refuse_lookalikes(labels: Iterable[str], column: object) -> None:
     """A slip in typing would make one species or individual into two."""
     spellings: dict[str, str] = {}
     for label in labels:
-        if (first := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (first := spellings.setdefault(plain, label)) != label:
             raise InputError(
-                f"'{first}' and '{label}' in column '{column}' differ only in letter case or a "
-                "full stop: spell them alike if they are one, or further apart if they are two"
+                f"'{first}' and '{label}' in column '{column}' differ only in letter case, a full "
+                "stop or encoding: spell them alike if they are one, or further apart if not"
             )
 
 
 def is_identifier(name: object) -> bool:
     return _ROLES.get(plain_name(name)) in (Role.SITE, Role.ROW_NUMBER)
+
+
+def is_not_species(name: object) -> bool:
+    return is_identifier(name) or role_of(str(name)) in (Role.TOTAL, Role.METADATA, Role.GENUS)
 
 
 def coordinate_columns(names: Iterable[Any]) -> list[Any]:

@@ -11,9 +11,7 @@ from ecokern.io._counts import Options, note_dropped, read_counts
 from ecokern.io._grid import Grid
 from ecokern.io._layout import listed
 from ecokern.io._numbers import NO_VALUE, looks_numeric
-from ecokern.io._roles import Role, role_of
-
-_NOT_SPECIES = (Role.SITE, Role.ROW_NUMBER, Role.TOTAL, Role.METADATA, Role.GENUS)
+from ecokern.io._roles import Role, is_not_species, role_of
 
 # Counts are seldom all different in this many quadrats, while numbered sites always are.
 _SUSPICIOUSLY_DISTINCT = 8
@@ -133,7 +131,7 @@ def _count_columns(grid: Grid, roles: list[Role | None], labels: int | None) -> 
     columns, aside = [], []
     for j in others:
         if (
-            roles[j] in _NOT_SPECIES
+            is_not_species(grid.header[j])
             or (j == 0 and grid.header[j] in ("", "X") and labels is not None)
             or (roles[j] is Role.COORDINATE and has_coordinates)
         ):
