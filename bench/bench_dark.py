@@ -35,20 +35,25 @@ def test_fit(race, request, name, who):
     race(f"`dark.fit`, {name}", who, partial(fit, survey, env), 100)
 
 
-@pytest.mark.parametrize("name", ["demo", "butterflies", "eucalypts"])
-def test_held_out_log_loss(data, peer, monkeypatch, note, name):
+@pytest.mark.parametrize(("name", "n_splits"), [("demo", 5), ("eucalypts", 5), ("butterflies", 1)])
+def test_held_out_log_loss(data, peer, monkeypatch, note, name, n_splits):
     import torch
     from pmf_dark import models
 
     survey, env = real(data, name)
-    hidden = np.random.default_rng(1).random(survey.shape) < 0.2
-    # The peer takes no missing cells, so its likelihood is masked.
-    likelihood, shown = models.observation_dist, torch.from_numpy(~hidden)
-    monkeypatch.setattr(models, "observation_dist", lambda *x: likelihood(*x).mask(shown))
-    theirs = peer(survey, env).distribution(pred_batch_size=200)
-    ours = ek.dark.fit(survey.mask(hidden), env, n_factors=FACTORS).full
-    recorded = survey.to_numpy()[hidden]
-    ours, theirs = (score(recorded, x.to_numpy()[hidden])["log_loss"] for x in (ours, theirs))
+    likelihood = models.observation_dist
+
+    def losses(seed):
+        hidden = np.random.default_rng(seed).random(survey.shape) < 0.2
+        # The peer takes no missing cells, so its likelihood is masked.
+        shown = torch.from_numpy(~hidden)
+        monkeypatch.setattr(models, "observation_dist", lambda *x: likelihood(*x).mask(shown))
+        theirs = peer(survey, env).distribution(pred_batch_size=200)
+        ours = ek.dark.fit(survey.mask(hidden), env, n_factors=FACTORS).full
+        recorded = survey.to_numpy()[hidden]
+        return [score(recorded, x.to_numpy()[hidden])["log_loss"] for x in (ours, theirs)]
+
+    ours, theirs = np.mean([losses(seed) for seed in range(1, n_splits + 1)], axis=0)
     note(f"held-out log loss, {name}: {ours:.3f}; pmf-dark {theirs:.3f}", ours <= theirs)
 
 

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 import ecokern as ek
 from ecokern.cli import main
+
+NESTED = pd.MultiIndex.from_product([range(1, 21), range(1, 5)], names=["block", "plot"])
 from surveys import simulate, thin
 
 
@@ -27,7 +29,7 @@ def pool_from(folder, survey, env, *options):
         folder / "survey.csv", folder / "env.csv", "--out", folder, "--holdout", 0, *options
     )
     assert result.exit_code == 0, result.output
-    return pd.read_csv(folder / "pool.csv", index_col="site")
+    return pd.read_csv(folder / "pool.csv", index_col=0)
 
 
 def test_the_demo_files_as_they_are(outside, tmp_path):
@@ -79,6 +81,7 @@ def with_ids(table):
             survey.assign(ID=range(80)).to_csv(),
             env[::-1].rename_axis("plot").assign(ID=range(80)).to_csv(),
         ),
+        lambda survey, env: (survey.set_axis(NESTED).to_csv(), env.set_axis(NESTED)[::-1].to_csv()),
         lambda survey, env: (with_ids(survey), with_ids(env[::-1])),
     ],
 )

@@ -23,6 +23,10 @@ def keys_of(index: pd.Index, columns: pd.DataFrame) -> dict[Hashable, pd.Index]:
         for name, column in columns.items()
         if is_identifier(name) or (column.dtype.kind == "O" and column.is_unique)
     }
+    nested = [name for name in keys if role_of(str(name)) is Role.SITE]
+    if len(nested) > 1:  # such as block and plot, joined as the community reader joins them
+        parts = zip(*(as_texts(keys[name]) for name in nested), strict=True)
+        keys["/".join(map(str, nested))] = pd.Index(list(map("/".join, parts)))
     return {index.name or ROW_NAMES: index} | keys
 
 
