@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 import ecokern as ek
 from ecokern.cli import main
+from surveys import simulate, thin
 
 NESTED = pd.MultiIndex.from_product([range(1, 21), range(1, 5)], names=["block", "plot"])
-from surveys import simulate, thin
 
 
 def run(*arguments):
