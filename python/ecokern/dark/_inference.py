@@ -73,13 +73,8 @@ class Inference:
 
     def _residuals(self, posterior: Posterior, rows: Array) -> tuple[Array, Array]:
         """Presence less its probability, and that probability; both 0 where not surveyed."""
-        predictor = posterior.coefficients().predictor(posterior.surveyed(rows))
-        chance = posterior.family.presence(*predictor)
-        if posterior.degradation:
-            loss = np.outer(
-                posterior.degradation.chances[rows], 1 - posterior.degradation.retention
-            )
-            chance *= 1 - loss
+        chance = posterior.presence(posterior.coefficients(), posterior.surveyed(rows))
+        chance *= posterior.survival(rows)
         y, surveyed = split_missing(self.survey[rows], posterior.family.dtype)
         if surveyed is not None:
             chance *= surveyed

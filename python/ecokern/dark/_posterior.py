@@ -112,6 +112,17 @@ class Posterior:
             parts.insert(1, hidden)
         return Features(np.concatenate(parts, dtype=self.family.dtype), covariance)
 
+    def presence(self, coefficients: Coefficients, features: Features) -> Array:
+        """The probability of presence at intact sites."""
+        return self.family.presence(*coefficients.predictor(features))
+
+    def survival(self, rows: Array) -> Array | float:
+        """The chance that degradation has spared each species at these sites."""
+        if not self.degradation:
+            return 1.0
+        spared: Array = 1 - np.outer(self.degradation.chances[rows], 1 - self.degradation.retention)
+        return spared
+
     def divergence(self) -> float:
         """From the prior, of everything that does not belong to one site."""
         parts = [part.divergence() for part in (self.layer, self.degradation) if part]

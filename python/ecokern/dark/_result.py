@@ -73,7 +73,7 @@ class DarkDiversity(Result):
     @property
     def full(self) -> pd.DataFrame:
         """The probability of presence at the site as it is."""
-        return self._table(lambda rows: self._pool(rows) * (1 - self._lost(rows)))
+        return self._table(lambda rows: self._pool(rows) * self._posterior.survival(rows))
 
     @property
     def environment_only(self) -> pd.DataFrame:
@@ -98,8 +98,8 @@ class DarkDiversity(Result):
         kept = 1 if kind == "pool" else 1 - self.degraded_share * self._loss
 
         def chances(rows: Array) -> Array:
-            predictor = self._coefficients.predictor(posterior.unsurveyed(design[:, rows]))
-            return posterior.family.presence(*predictor) * kept
+            features = posterior.unsurveyed(design[:, rows])
+            return posterior.presence(self._coefficients, features) * kept
 
         return self._table(chances, table.index)
 
@@ -178,12 +178,8 @@ class DarkDiversity(Result):
         degradation = self._posterior.degradation
         return 1 - degradation.retention if degradation else np.zeros(len(self._survey.species))
 
-    def _lost(self, rows: Array) -> Array:
-        return np.outer(self._degraded[rows], self._loss)
-
     def _pool(self, rows: Array) -> Array:
-        predictor = self._coefficients.predictor(self._posterior.surveyed(rows))
-        return self._posterior.family.presence(*predictor)
+        return self._posterior.presence(self._coefficients, self._posterior.surveyed(rows))
 
     def _dark(self, rows: Array) -> Array:
         return np.where(self._survey.values[rows] > 0, 0, self._pool(rows))
